@@ -1,0 +1,198 @@
+"""The only file that calls PyBullet. It builds bodies, drives motors, steps and reads back."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import pybullet as bullet
+
+from verbarm_sim.rotations import IDENTITY
+from verbarm_sim.scene import Scene, Solid
+from verbarm_sim.shapes import Shape
+from verbarm_sim.skeleton import Skeleton
+
+GRAVITY = 9.81
+SOLVER_ITERATIONS = 30
+GAIN_RATE = 120  # Hz at which the skeleton's gains are stated.
+# Flesh gives a little. These keep sustained penetration under 2 mm, and a grip from creeping.
+FLESH = {"lateralFriction": 1.0, "contactStiffness": 3e4, "contactDamping": 300, "frictionAnchor": 1}
+CONTACT_BREAKING = 0.1  # A share of a shape's size. At Bullet's 0.02, fingers lose their contact points.
+ROLLING_RESISTANCE = 0.0008  # m. Without it a ball that is nudged never stops.
+SPRING_PRELOAD = 0.4  # N that hold a slider at rest against its own weight.
+
+
+class Physics:
+    """One Bullet client, holding one body and one scene. Several can share a process."""
+
+    def __init__(self, skeleton: Skeleton, scene: Scene, angles: Sequence[float], step: float) -> None:
+        self._client = bullet.connect(bullet.DIRECT)
+        self._call(bullet.setGravity, 0, 0, -GRAVITY)
+        self._call(
+            bullet.setPhysicsEngineParameter,
+            fixedTimeStep=step,
+            numSolverIterations=SOLVER_ITERATIONS,
+            deterministicOverlappingPairs=1,
+            contactBreakingThreshold=CONTACT_BREAKING,
+        )
+        # Bullet numbers bodies as they are made, so an object's number in the scene is its number there.
+        self._objects = [self._add_solid(solid) for solid in scene.objects]
+        self.table = self._add_solid(scene.table)
+        self.body = self._add_body(skeleton, angles)
+        self._sliders = {number: solid.slider for number, solid in enumerate(scene.objects) if solid.slider}
+        self._joints = list(range(len(skeleton.links)))
+        self._gains = [1 - (1 - link.gain) ** (GAIN_RATE * step) for link in skeleton.links]
+        self._palm = skeleton.index["palm"]
+
+    def close(self) -> None:
+        """Free the client."""
+        self._call(bullet.disconnect)
+
+    def step(self, targets: list[float], speeds: list[float], torques: list[float]) -> Sequence[Any]:
+        """Advance one physics step under these motor settings, and return Bullet's contact points."""
+        client = self._client
+        bullet.setJointMotorControlArray(
+            self.body,
+            self._joints,
+            bullet.POSITION_CONTROL,
+            targets,
+            speeds,
+            torques,
+            self._gains,
+            physicsClientId=client,
+        )
+        for number, slider in self._sliders.items():
+            force = SPRING_PRELOAD + slider.spring * max(0.0, self.travel(number))
+            bullet.setJointMotorControl2(
+                number, 0, bullet.POSITION_CONTROL, 0, force=force, positionGain=0.3, physicsClientId=client
+            )
+        bullet.stepSimulation(client)
+        contacts: Sequence[Any] = bullet.getContactPoints(physicsClientId=client)
+        return contacts
+
+    def joints(self) -> tuple[Sequence[float], Sequence[float], Sequence[float]]:
+        """The body's joint angles, speeds and motor torques."""
+        angles, speeds, _, torques = zip(
+            *bullet.getJointStates(self.body, self._joints, self._client), strict=True
+        )
+        return angles, speeds, torques
+
+    def hand(self) -> Sequence[float]:
+        """The wrist's position and the hand's orientation (7)."""
+        state = bullet.getLinkState(self.body, self._palm, 0, 1, self._client)
+        return (*state[4], *state[5])
+
+    def objects(self) -> list[tuple[float, ...]]:
+        """For each object: position (3), orientation (4), velocity (3), spin (3) and slider travel."""
+        states = []
+        for number in self._objects:
+            position, orientation = bullet.getBasePositionAndOrientation(number, self._client)
+            velocity, spin = bullet.getBaseVelocity(number, self._client)
+            states.append((*position, *orientation, *velocity, *spin, self.travel(number)))
+        return states
+
+    def travel(self, number: int) -> float:
+        """How far an object's slider is from rest."""
+        return bullet.getJointState(number, 0, self._client)[0] if number in self._sliders else 0.0
+
+    def _call(self, function: Any, *arguments: Any, **options: Any) -> Any:
+        return function(*arguments, **options, physicsClientId=self._client)
+
+    def _add_shapes(self, shapes: Sequence[Shape]) -> int:
+        kinds = {
+            "box": bullet.GEOM_BOX,
+            "sphere": bullet.GEOM_SPHERE,
+            "cylinder": bullet.GEOM_CYLINDER,
+            "capsule": bullet.GEOM_CAPSULE,
+        }
+        number: int = self._call(
+            bullet.createCollisionShapeArray,
+            [kinds[shape.kind] for shape in shapes],
+            radii=[shape.size[0] / 2 for shape in shapes],
+            halfExtents=[[side / 2 for side in shape.size] for shape in shapes],
+            lengths=[shape.size[2] - shape.size[0] * (shape.kind == "capsule") for shape in shapes],
+            collisionFramePositions=[shape.position for shape in shapes],
+            collisionFrameOrientations=[shape.orientation for shape in shapes],
+        )
+        return number
+
+    def _add_tree(self, base: dict[str, Any], links: list[dict[str, Any]]) -> int:
+        columns = {f"link{key}": [link[key] for link in links] for key in (links[0] if links else ())}
+        number: int = self._call(bullet.createMultiBody, **base, **columns)
+        self._call(bullet.changeDynamics, number, -1, linearDamping=0, angularDamping=0)
+        return number
+
+    def _add_solid(self, solid: Solid) -> int:
+        base = {
+            "baseMass": 0 if solid.fixed else solid.mass,
+            "baseCollisionShapeIndex": self._add_shapes(solid.shapes),
+            "basePosition": solid.position,
+            "baseOrientation": solid.orientation,
+        }
+        slider = solid.slider
+        links = []
+        if slider:
+            shape = self._add_shapes(slider.shapes)
+            links = [_link(solid.mass, shape, -1, bullet.JOINT_PRISMATIC, slider.axis)]
+        number = self._add_tree(base, links)
+        rolls = all(shape.kind == "sphere" for shape in solid.shapes)
+        for link in range(-1, len(links)):
+            self._call(
+                bullet.changeDynamics,
+                number,
+                link,
+                lateralFriction=solid.friction,
+                rollingFriction=ROLLING_RESISTANCE * rolls,
+            )
+        if slider:
+            self._limit(number, 0, 0, slider.travel)
+        return number
+
+    def _add_body(self, skeleton: Skeleton, angles: Sequence[float]) -> int:
+        links = [
+            _link(
+                link.mass,
+                self._add_shapes([link.shape]) if link.shape else -1,
+                parent,
+                bullet.JOINT_REVOLUTE,
+                link.axis,
+            )
+            | {
+                "Positions": link.origin,
+                "InertialFramePositions": link.centre,
+                "InertialFrameOrientations": link.shape.orientation if link.shape else IDENTITY,
+            }
+            for link, parent in zip(skeleton.links, skeleton.parents, strict=True)
+        ]
+        number = self._add_tree({"baseMass": 0}, links)
+        for joint, (link, angle) in enumerate(zip(skeleton.links, angles, strict=True)):
+            flesh = FLESH if link.shape else {}
+            self._call(bullet.changeDynamics, number, joint, localInertiaDiagonal=link.inertia, **flesh)
+            self._limit(number, joint, *link.limits)
+            self._call(bullet.resetJointState, number, joint, angle)
+        return number
+
+    def _limit(self, number: int, joint: int, lower: float, upper: float) -> None:
+        self._call(
+            bullet.changeDynamics,
+            number,
+            joint,
+            jointLowerLimit=lower,
+            jointUpperLimit=upper,
+            jointLimitForce=math.inf,
+        )
+
+
+def _link(mass: float, shape: int, parent: int, joint: int, axis: Sequence[float]) -> dict[str, Any]:
+    """One row of `createMultiBody`'s link arguments."""
+    return {
+        "Masses": mass,
+        "CollisionShapeIndices": shape,
+        "VisualShapeIndices": -1,
+        "Positions": (0, 0, 0),
+        "Orientations": IDENTITY,
+        "InertialFramePositions": (0, 0, 0),
+        "InertialFrameOrientations": IDENTITY,
+        "ParentIndices": parent + 1,
+        "JointTypes": joint,
+        "JointAxis": axis,
+    }

@@ -1,0 +1,73 @@
+"""A scene: the table and the objects that stand on it when an episode starts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from verbarm_sim.rotations import IDENTITY, Quaternion, Vector, plain
+from verbarm_sim.shapes import Shape
+
+
+@dataclass(frozen=True)
+class Slider:
+    """An object's moving part, such as a button's cap. At rest it shares the object's frame."""
+
+    shapes: tuple[Shape, ...]
+    axis: Vector
+    travel: float  # m
+    spring: float  # N/m, back to rest
+
+
+@dataclass(frozen=True)
+class Solid:
+    """An object with nothing left to chance. Its frame is at its centre of mass."""
+
+    name: str
+    kind: str
+    shapes: tuple[Shape, ...]
+    mass: float
+    friction: float
+    position: Vector
+    orientation: Quaternion = IDENTITY
+    fixed: bool = False
+    slider: Slider | None = None
+
+    @classmethod
+    def from_table(cls, table: Mapping[str, Any]) -> "Solid":
+        """The inverse of `dataclasses.asdict`, after a trip through JSON."""
+        slider = table["slider"] and Slider(**_revived(table["slider"]))
+        return cls(**_revived(table) | {"slider": slider})
+
+
+def _revived(table: Mapping[str, Any]) -> dict[str, Any]:
+    vectors = {key: plain(table[key]) for key in ("position", "orientation", "axis") if key in table}
+    return {**table, **vectors, "shapes": tuple(map(Shape.from_table, table["shapes"]))}
+
+
+TABLE = Solid(
+    name="table",
+    kind="table",
+    shapes=(Shape("box", (1.1, 1.7, 0.04), colour=(0.8, 0.78, 0.73), material="plastic"),),
+    mass=0.0,
+    friction=1.0,  # Bullet multiplies frictions, so an object's own value then means what it says.
+    position=(0.71, -0.1, -0.02),
+    fixed=True,
+)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Any number of objects. They are numbered in order, and the table is number -1."""
+
+    objects: tuple[Solid, ...]
+    table: Solid = TABLE
+
+    @classmethod
+    def from_table(cls, table: Mapping[str, Any]) -> "Scene":
+        """The inverse of `dataclasses.asdict`, after a trip through JSON."""
+        return cls(tuple(map(Solid.from_table, table["objects"])), Solid.from_table(table["table"]))
+
+    @property
+    def solids(self) -> tuple[Solid, ...]:
+        """The objects and then the table, so that `solids[-1]` is the table."""
+        return (*self.objects, self.table)

@@ -1,0 +1,35 @@
+"""Convex shapes: what bodies and objects are made of, for physics, planning and drawing alike."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from verbarm_sim.rotations import IDENTITY, Quaternion, Vector, plain
+
+_HALF = math.sqrt(0.5)
+ALONG: dict[str, Quaternion] = {"x": (0.0, _HALF, 0.0, _HALF), "y": (-_HALF, 0.0, 0.0, _HALF), "z": IDENTITY}
+
+
+@dataclass(frozen=True)
+class Shape:
+    """One convex piece, placed in the frame of the link or object that it belongs to.
+
+    `size` holds full extents in metres. Cylinders and capsules lie along their own z, and a capsule's
+    length includes its round ends. Colours are sRGB from 0 to 1.
+    """
+
+    kind: Literal["box", "sphere", "cylinder", "capsule"]
+    size: Vector
+    position: Vector = (0.0, 0.0, 0.0)
+    orientation: Quaternion = IDENTITY
+    colour: Vector = (0.6, 0.6, 0.6)
+    material: str = "plastic"  # Or skin, cloth, foam, wood, metal.
+
+    @classmethod
+    def from_table(cls, table: Mapping[str, Any]) -> "Shape":
+        """Read a shape from TOML or JSON. `along = "x"` is short for the orientation that turns z onto x."""
+        fields = {key: value if isinstance(value, str) else plain(value) for key, value in table.items()}
+        if "along" in fields:
+            fields["orientation"] = ALONG[fields.pop("along")]
+        return cls(**fields)
