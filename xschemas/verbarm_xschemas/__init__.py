@@ -1,0 +1,20 @@
+"""X-schemas: Petri nets that drive a body (Bailey 1997, chapter 3)."""
+
+from verbarm_xschemas.body import Body, SynergyFailure
+from verbarm_xschemas.execution import REPEAT, Execution, Firing
+from verbarm_xschemas.net import Condition, Net, NetBuilder, Parameter, Request, Transition, failed
+
+__all__ = [
+    "REPEAT",
+    "Body",
+    "Condition",
+    "Execution",
+    "Firing",
+    "Net",
+    "NetBuilder",
+    "Parameter",
+    "Request",
+    "SynergyFailure",
+    "Transition",
+    "failed",
+]

@@ -1,0 +1,170 @@
+"""Running a net against a body, one tick at a time."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from verbarm_xschemas.body import Activity, Body, SynergyFailure
+from verbarm_xschemas.net import DONE, Condition, Net, Parameter, Transition, Value, failed, failure_in
+
+# True until the net has gone round it as often as the parameter "repeats" says.
+REPEAT = Condition("repeat", setting=True)
+
+TIME_LIMIT = 60.0  # s for a whole run.
+PATIENCE = 2.0  # s that a net may wait for a percept with nothing running.
+FIRINGS_PER_TICK = 1000  # More than this is a loop that takes no time.
+
+
+@dataclass
+class Firing:
+    """One firing of a transition. Times are seconds since the run began."""
+
+    transition: str
+    synergy: str | None
+    start: float
+    end: float
+    outcome: Literal["done", "aborted", "failed"] = "done"
+
+
+@dataclass
+class _Running:
+    transition: Transition
+    activity: Activity
+    firing: Firing
+    stepped: float | None = None
+
+
+class Execution:
+    """One run of a net. Call `advance` once a tick until `finished`; every run finishes.
+
+    A run with `stop_before` ends, without failing, when one of those transitions is about to fire.
+    """
+
+    def __init__(
+        self, net: Net, body: Body, parameters: Mapping[str, Value], *, stop_before: Collection[str] = ()
+    ) -> None:
+        self.net = net
+        self.marking = Counter(net.marking)
+        self.trace: list[Firing] = []
+        self.finished = False
+        self.failure: str | None = None
+        self._body = body
+        self._parameters = parameters
+        self._stop_before = stop_before
+        self._running: list[_Running] = []
+        self._marked = self._with_tokens()
+        self._repeats = 0
+        self._time = self._last_active = 0.0
+
+    def advance(self, time: float) -> None:
+        """Fire all that can fire at `time`, and give each running synergy one tick."""
+        self._time = time
+        for _ in range(FIRINGS_PER_TICK):
+            if self.finished or not (self._fire_one() or self._step_one()):
+                break
+        else:
+            self._give({failed("endless loop"): 1})
+        if self._running:
+            self._last_active = time
+        if not self.finished and time - self._last_active > PATIENCE:
+            self._give({failed(f"stalled in {', '.join(+self.marking) or 'an empty net'}"): 1})
+        if not self.finished and time > TIME_LIMIT:
+            self._give({failed("timed out"): 1})
+
+    def _with_tokens(self) -> list[Transition]:
+        marking = self.marking
+        return [
+            transition
+            for transition in self.net.transitions
+            if all(marking[place] >= weight for place, weight in transition.takes.items())
+        ]
+
+    def _holds(self, condition: Condition) -> bool:
+        if not condition.setting:
+            return self._body.perceive(condition.name) == condition.side
+        if condition.name == REPEAT.name:
+            repeats = self._parameters.get("repeats")
+            return (isinstance(repeats, int) and self._repeats < repeats) == condition.side
+        return bool(self._parameters.get(condition.name)) == condition.side
+
+    def _fire_one(self) -> bool:
+        transition = next((each for each in self._marked if all(map(self._holds, each.when))), None)
+        if transition is None:
+            return False
+        if transition.name in self._stop_before:
+            self._finish(None)
+            return True
+        self._repeats += REPEAT in transition.when
+        self._take(transition.takes)
+        request = transition.does
+        firing = Firing(transition.name, request.synergy if request else None, self._time, self._time)
+        self.trace.append(firing)
+        if request is None:
+            self._give(transition.gives)
+        else:
+            arguments = {name: self._value(argument) for name, argument in request.arguments.items()}
+            self._running.append(_Running(transition, self._body.start(request.synergy, arguments), firing))
+        return True
+
+    def _value(self, argument: Value | Parameter) -> Value:
+        if not isinstance(argument, Parameter):
+            return argument
+        if argument.name not in self._parameters:
+            raise ValueError(f'The net {self.net.name} needs the parameter "{argument.name}".')
+        return self._parameters[argument.name]
+
+    def _step_one(self) -> bool:
+        running = next((each for each in self._running if each.stepped != self._time), None)
+        if running is None:
+            return False
+        running.stepped = running.firing.end = self._time
+        transition = running.transition
+        if any(map(self._aborts, transition.until)):
+            self._end(running, "aborted", transition.gives)
+        elif self._time - running.firing.start > transition.timeout:
+            self._end(running, "failed", {failed(transition.or_fail): 1})
+        else:
+            try:
+                next(running.activity)
+            except StopIteration:
+                self._end(running, "done", transition.gives)
+            except SynergyFailure as failure:
+                self._end(running, "failed", {failed(str(failure)): 1})
+        return True
+
+    def _aborts(self, arc: Condition | str) -> bool:
+        """Whether an abort arc has a token. One from an ordinary place takes it (Figure 3.3)."""
+        if isinstance(arc, Condition):
+            return self._holds(arc)
+        if self.marking[arc]:
+            self._take({arc: 1})
+            return True
+        return False
+
+    def _end(
+        self, running: _Running, outcome: Literal["done", "aborted", "failed"], tokens: Mapping[str, int]
+    ) -> None:
+        running.activity.close()
+        running.firing.outcome = outcome
+        self._running.remove(running)
+        self._give(tokens)
+
+    def _take(self, tokens: Mapping[str, int]) -> None:
+        self.marking.subtract(tokens)
+        self._marked = self._with_tokens()
+
+    def _give(self, tokens: Mapping[str, int]) -> None:
+        self.marking.update(tokens)
+        self._marked = self._with_tokens()
+        self._last_active = self._time
+        for place in tokens:
+            if place == DONE or failure_in(place):
+                self._finish(failure_in(place))
+
+    def _finish(self, failure: str | None) -> None:
+        self.finished, self.failure = True, failure
+        for running in self._running:
+            running.activity.close()
+            running.firing.end, running.firing.outcome = self._time, "aborted"
+        self._running.clear()
