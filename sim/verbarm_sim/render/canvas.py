@@ -1,0 +1,63 @@
+"""A picture that is kept up to date by redrawing only what has changed."""
+
+import math
+
+import numpy as np
+
+from verbarm_sim.render import tiles
+from verbarm_sim.render.camera import Camera, Size
+from verbarm_sim.render.coverage import any_coverage, coverage
+from verbarm_sim.render.stage import Pose
+from verbarm_sim.render.tiles import SUN_CELLS, TILE, Image
+from verbarm_sim.rotations import Array
+
+_SUN_GRID = (SUN_CELLS, SUN_CELLS)
+
+
+class Canvas:
+    """Draws poses of one stage through one camera. What it drew before never shows in the result."""
+
+    def __init__(self, camera: Camera, size: Size) -> None:
+        width, height = size
+        projection = camera.projection(size)
+        self._eye = np.array(camera.eye)
+        self._to_tiles = projection / [[TILE], [TILE], [1]]
+        self._tile_grid = (math.ceil(height / TILE), math.ceil(width / TILE))
+        self._footprints = np.zeros(self._tile_grid, tiles.FOOTPRINT)
+        self._work = np.zeros(1, tiles.WORKSPACE)[0]
+        self._work["eye"], self._work["to_direction"] = camera.eye, np.linalg.inv(projection)
+        self._image: Image = np.empty((height, width, 3), np.uint8)
+        self._shown: Pose | None = None
+
+    def draw(self, pose: Pose) -> Image:
+        """The picture of a pose. The next call draws over the same array."""
+        if self._shown is None:
+            stale_tiles, stale_sun_cells = np.ones(self._tile_grid, bool), np.ones(_SUN_GRID, bool)
+        else:
+            moved = pose.parts != self._shown.parts
+            before_and_after = np.concatenate([self._shown.boxes[moved], pose.boxes[moved]])
+            stale_tiles = any_coverage(self._seen_by_camera(before_and_after), self._tile_grid)
+            stale_sun_cells = any_coverage(_seen_by_sun(before_and_after), _SUN_GRID)
+        candidates = tiles.Candidates(
+            by_tile=coverage(self._seen_by_camera(pose.boxes), self._tile_grid),
+            by_sun_cell=coverage(_seen_by_sun(pose.boxes), _SUN_GRID).reshape(SUN_CELLS**2, -1),
+            casters=np.empty(len(pose.parts), bool),
+        )
+        tiles.draw_tiles(
+            self._image,
+            self._work,
+            pose.parts,
+            candidates,
+            self._footprints,
+            stale_tiles,
+            stale_sun_cells.ravel(),
+        )
+        self._shown = pose
+        return self._image
+
+    def _seen_by_camera(self, points: Array) -> Array:
+        return (points - self._eye) @ self._to_tiles.T
+
+
+def _seen_by_sun(points: Array) -> Array:
+    return points @ tiles.TO_SUN_GRID.T + tiles.SUN_GRID_ORIGIN

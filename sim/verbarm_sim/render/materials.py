@@ -1,0 +1,109 @@
+"""How materials look. Foam, wood and metal must read at a glance as light, middling and heavy.
+
+Patterns are solid textures in the part's own frame, so they show it rolling or turning over.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from verbarm_sim.render.compiled import along, compiled, constant, dot, f32, inlined, mix, ramp, scaled
+from verbarm_sim.rotations import Vector
+
+PLAIN, PORES, GRAIN, STEEL = range(4)
+
+
+class Material(NamedTuple):
+    gloss: float  # The brightness of the sun's highlight, where 1 is white.
+    pattern: int = PLAIN
+
+
+MATERIALS = {
+    "plastic": Material(gloss=0.12),
+    "skin": Material(gloss=0.06),
+    "cloth": Material(gloss=0.0),
+    "foam": Material(gloss=0.0, pattern=PORES),
+    "wood": Material(gloss=0.05, pattern=GRAIN),
+    "metal": Material(gloss=0.9, pattern=STEEL),
+}
+
+# Colours are in linear light. The shares of white, timber and steel are as large as leaves a colour's
+# name readable.
+WHITE = constant((1.0, 1.0, 1.0))
+FOAM_PALENESS = 0.13
+PORE_SPACING = 0.0045  # m. Any finer, and the video encoder smears the pores away.
+TIMBER = constant((0.5, 0.27, 0.1))
+TIMBER_SHARE = 0.16
+RING_SPACING = 0.009  # m
+BARE_STEEL = constant((0.42, 0.44, 0.48))
+METAL_DARKNESS = 0.3
+TRIM_SHARE = 0.16  # Of a metal part's half width, is bare steel.
+
+_PERIOD = 16
+_LATTICE = np.random.default_rng(0).random((_PERIOD,) * 3, np.float32)
+
+
+@inlined
+def _cell(coordinate: float) -> tuple[int, int, float]:
+    """The lattice planes on either side of a coordinate, and the eased share of the second."""
+    below = np.floor(coordinate)
+    share = coordinate - below
+    return (
+        int(below) & (_PERIOD - 1),
+        int(below + 1) & (_PERIOD - 1),
+        share * share * (f32(3) - f32(2) * share),
+    )
+
+
+@compiled
+def _noise(point: Vector) -> float:
+    """Smooth noise from 0 to 1, with features one unit across."""
+    (x0, x1, x), (y0, y1, y), (z0, z1, z) = _cell(point[0]), _cell(point[1]), _cell(point[2])
+    total = f32(0)
+    for plane, weight in ((x0, f32(1) - x), (x1, x)):
+        near = _LATTICE[plane, y0, z0] * (f32(1) - z) + _LATTICE[plane, y0, z1] * z
+        far = _LATTICE[plane, y1, z0] * (f32(1) - z) + _LATTICE[plane, y1, z1] * z
+        total += weight * (near + (far - near) * y)
+    return total
+
+
+@inlined
+def _skewed(point: Vector) -> Vector:
+    """The point in a turned frame, so that the lattice lines up with no face of a box."""
+    x, y, z = point
+    return scaled((x + x + y + y - z, y + y + z + z - x, z + z + x + x - y), f32(1 / 3))
+
+
+@compiled
+def foam(colour: Vector, point: Vector) -> Vector:
+    """A pale sponge, pitted with darker pores."""
+    pore = ramp(_noise(scaled(_skewed(point), f32(1 / PORE_SPACING))), 0.62, 0.8)
+    return mix(mix(colour, WHITE, f32(FOAM_PALENESS)), scaled(colour, f32(0.5)), pore)
+
+
+@compiled
+def wood(colour: Vector, point: Vector) -> Vector:
+    """Stained timber: wavering growth rings round a pith that runs beside the part, nearly along its z."""
+    x, y, z = point
+    waver = _noise((x * f32(45), y * f32(45), z * f32(14)))
+    radius = np.sqrt((x + f32(0.12) * z - f32(0.021)) ** 2 + (y + f32(0.08) * z - f32(0.013)) ** 2)
+    rings = radius * f32(1 / RING_SPACING) + f32(1.1) * waver
+    season = rings - np.floor(rings)
+    late_wood = ramp(season, 0.35, 0.85) - ramp(season, 0.85, 1.0)
+    return scaled(mix(colour, TIMBER, f32(TIMBER_SHARE)), f32(1) - f32(0.6) * late_wood)
+
+
+@compiled
+def metal(colour: Vector, point: Vector, half: Vector, is_box: bool, reflected: Vector) -> Vector:
+    """Dark enamel with streaks of reflected light, and bare steel along a box's edges or round a girth."""
+    x, y, z = abs(point[0]), abs(point[1]), abs(point[2])
+    width = f32(TRIM_SHARE) * min(half[0], half[1], half[2])
+    if is_box:
+        x, y, z = half[0] - x, half[1] - y, half[2] - z
+        to_trim = max(min(x, y), min(max(x, y), z))  # The nearest face is the one that the point is on.
+    else:
+        to_trim = min(x, z) + width * f32(0.3)
+    paint = BARE_STEEL if to_trim < width else scaled(colour, f32(METAL_DARKNESS))
+    slant = dot(point, (f32(1), f32(0.8), f32(1.2))) / (half[0] + half[1] + half[2])
+    sheen = ramp(_noise(along(scaled(reflected, f32(1.6)), WHITE, f32(1.8) * slant)), 0.35, 0.9)
+    return along(scaled(paint, f32(0.55)), mix(paint, WHITE, f32(0.12)), f32(1.9) * sheen * sheen)

@@ -1,0 +1,62 @@
+"""Parts: shapes in the form that the ray caster reads."""
+
+import itertools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verbarm_sim.render.materials import MATERIALS
+from verbarm_sim.rotations import Array, matrix
+from verbarm_sim.shapes import Shape
+
+BOX, CYLINDER, CAPSULE = range(3)
+KINDS = {"box": BOX, "cylinder": CYLINDER, "capsule": CAPSULE, "sphere": CAPSULE}
+
+Parts = NDArray[np.void]  # Rows of PART.
+PART = np.dtype(
+    [
+        ("kind", "i4"),
+        ("centre", "f4", 3),
+        ("to_local", "f4", (3, 3)),  # From the world to the part's frame, where cross sections are round.
+        ("half", "f4", 3),  # Half the extents, in that frame.
+        ("top_radius", "f4"),  # Of a capsule's +z end. That of its -z end is half[0].
+        ("colour", "f4", 3),  # Linear light.
+        ("gloss", "f4"),
+        ("pattern", "i4"),
+    ]
+)
+_CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
+
+
+@dataclass(frozen=True)
+class Tapered(Shape):
+    """A capsule whose +z end is `taper` times as thick as its -z end, which `size` describes."""
+
+    taper: float = 1.0
+
+
+def corners(shape: Shape) -> Array:
+    """The corners (8, 3) of the box round a shape, in its carrier's frame. Bit i of the index is an axis."""
+    return shape.position + _CORNERS * shape.size / 2 @ matrix(shape.orientation).T
+
+
+def part(shape: Shape) -> Parts:
+    """A shape as one row of PART, in its carrier's frame. Unequal widths make a round shape oval."""
+    if shape.material not in MATERIALS:
+        raise ValueError(f'Cannot draw the material "{shape.material}". Use one of {", ".join(MATERIALS)}.')
+    material = MATERIALS[shape.material]
+    x, y, z = shape.size
+    round_size = {"box": (x, y, z), "sphere": (x, x, x)}.get(shape.kind, (x, x, z))
+    fields: dict[str, Any] = {
+        "kind": KINDS[shape.kind],
+        "centre": shape.position,
+        "to_local": (matrix(shape.orientation) * round_size / shape.size).T,
+        "half": np.divide(round_size, 2),
+        "top_radius": x / 2 * (shape.taper if isinstance(shape, Tapered) else 1),
+        "colour": np.square(shape.colour),  # A gamma of 2 is near enough to sRGB's, and quick to undo.
+        "gloss": material.gloss,
+        "pattern": material.pattern,
+    }
+    return np.array(tuple(fields[name] for name in PART.names or ()), PART)

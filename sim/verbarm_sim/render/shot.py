@@ -1,0 +1,133 @@
+"""Choosing where to film from.
+
+Each of a fixed set of viewpoints is fitted round the action. The best shows most of the hand and the
+target while they touch, sees the motion from the side, and is near the customary view.
+"""
+
+import math
+
+import numpy as np
+
+from verbarm_sim.recording import TICK, Recording
+from verbarm_sim.render.camera import DEFAULT_SIZE, Camera
+from verbarm_sim.render.rays import first_hits
+from verbarm_sim.render.stage import Stage
+from verbarm_sim.rotations import Array, Z, length, plain, unit
+
+FOV = 30.0  # Degrees. Long enough a lens that a hand near the camera does not loom.
+# Degrees anticlockwise from straight in front of the person; negative is on the side of their arm.
+AZIMUTHS = (-115, -100, -85, -70, -55, -40, -25, -10, 10, 30, 50, 70, 90)
+ELEVATIONS = (12, 24, 38)
+CUSTOMARY = (-50, 24)  # Keeping near one view lets a viewer carry left and right from movie to movie.
+
+LEAD_TICKS = 24  # The approach and the withdrawal tell a poke from a slap, so they are in the shot too.
+FOLLOW = 0.3  # m. The shot lets a target go when it flies or rolls further than this from the hand.
+HAND_CLEARANCE = 0.035  # m round each joint, for its flesh and a little air.
+MOMENTS = 4  # At which visibility is judged.
+
+# What a viewpoint is scored on. Each measure runs from 0 to 1.
+HAND_WEIGHT = 2.0
+CONTACT_WEIGHT = 1.0
+TARGET_WEIGHT = 1.5
+MOTION_WEIGHT = 1.2
+PROFILE_WEIGHT = 0.6
+NEARNESS_WEIGHT = 1.0
+CUSTOM_WEIGHT = 0.6
+
+
+def frame_shot(recording: Recording, *, aspect: float = DEFAULT_SIZE[0] / DEFAULT_SIZE[1]) -> Camera:
+    """A fixed camera that shows the action well, in a picture `aspect` times as wide as it is high."""
+    stage = Stage(recording)
+    contact = _contact_ticks(recording)
+    ticks = np.arange(max(contact[0] - LEAD_TICKS, 0), min(contact[-1] + LEAD_TICKS + 1, len(recording)))
+    backward = _directions(*np.meshgrid(AZIMUTHS, ELEVATIONS)).reshape(-1, 3)
+    eyes, distances = _fit(_subject(recording, stage, ticks), backward, aspect)
+
+    moments = contact[np.linspace(0, len(contact) - 1, MOMENTS).astype(int)]
+    approach = recording.fingertips[ticks[0] : contact[-1] + 1].mean(1)
+    pointing = recording.fingertips[moments] - recording.wrist_position[moments, None]
+    scores = (
+        np.mean([_visibility(recording, stage, tick, eyes) for tick in moments], 0)
+        + MOTION_WEIGHT * _side_on(_motion(recording.object_position[ticks], approach), backward)
+        + PROFILE_WEIGHT * _side_on(pointing.reshape(-1, 3), backward)
+        + NEARNESS_WEIGHT * distances.min() / distances
+        + CUSTOM_WEIGHT * (1 + backward @ _directions(*np.array(CUSTOMARY))) / 2
+    )
+    best = scores.argmax()
+    return Camera(plain(eyes[best]), plain(eyes[best] - backward[best] * distances[best]), FOV)
+
+
+def _directions(azimuth: Array, elevation: Array) -> Array:
+    around, up = np.radians(azimuth), np.radians(elevation)
+    return np.stack([np.cos(around) * np.cos(up), np.sin(around) * np.cos(up), np.sin(up)], -1)
+
+
+def _contact_ticks(recording: Recording) -> Array:
+    """The ticks when the hand touches the target. If it never does, all of them matter alike."""
+    return np.unique(recording.touches["tick"]) if len(recording.touches) else np.arange(len(recording))
+
+
+def _hand_links(recording: Recording) -> list[int]:
+    return [n for n, link in enumerate(recording.skeleton.links) if link.part not in ("trunk", "arm")]
+
+
+def _subject(recording: Recording, stage: Stage, ticks: Array) -> Array:
+    """Points that must be in the picture: the whole arm and the target, throughout some ticks."""
+    positions, index = recording.link_frames[0], recording.skeleton.index
+    links = [index["upper_arm"], index["elbow"], index["palm"], index["middle"]]
+    joints = np.concatenate([positions[ticks][:, links], recording.fingertips[ticks]], 1).reshape(-1, 1, 3)
+    arm = joints + HAND_CLEARANCE * np.concatenate([np.eye(3), -np.eye(3)])
+
+    box = stage.pose(0).boxes[stage.parts_of_object(recording.target)].reshape(-1, 3)
+    path = recording.object_position
+    near = length(path - recording.fingertips.mean(1)) < FOLLOW
+    near[0] = True
+    target = path[near, None] + length(box - path[0]).max() * np.concatenate([np.eye(3), -np.eye(3)])
+    return np.concatenate([arm.reshape(-1, 3), target.reshape(-1, 3)])
+
+
+def _fit(points: Array, backward: Array, aspect: float) -> tuple[Array, Array]:
+    """For each direction, the nearest eye that sees all the points, and its distance from their middle."""
+    right = unit(np.cross(Z, backward))
+    up = np.cross(backward, right)
+    nearness, spread = backward @ points.T, math.tan(math.radians(FOV) / 2)
+    eyes, back = np.zeros_like(backward), np.full(len(backward), -np.inf)
+    for axis, slope in ((right, spread * aspect), (up, spread)):
+        # Two opposite sides of the view each slide in until they touch a point. The eye is where they meet.
+        offsets = axis @ points.T
+        high, low = (offsets + slope * nearness).max(1), (offsets - slope * nearness).min(1)
+        eyes += axis * (high + low)[:, None] / 2
+        back = np.maximum(back, (high - low) / (2 * slope))
+    return eyes + backward * back[:, None], back - nearness.mean(1)
+
+
+def _visibility(recording: Recording, stage: Stage, tick: int, eyes: Array) -> Array:
+    """How well each eye sees the hand, the target and the places where they touch, at one tick."""
+    pose = stage.pose(tick * TICK)
+    hand, target = stage.parts_of_links(_hand_links(recording)), stage.parts_of_object(recording.target)
+
+    def share_seen(points: Array, parts: list[int]) -> Array:
+        hits = first_hits(pose.parts, eyes[:, None], points - eyes[:, None])
+        share: Array = np.isin(hits, parts).mean(1)
+        return share
+
+    boxes = pose.boxes[target]
+    inside_target = (boxes + boxes.mean(1, keepdims=True)).reshape(-1, 3) / 2
+    score = HAND_WEIGHT * share_seen(pose.parts["centre"][hand], hand)
+    score += TARGET_WEIGHT * share_seen(inside_target, target)
+    links = np.unique(recording.touches["link"][recording.touches["tick"] == tick])
+    if touching := stage.parts_of_links(links.tolist()):
+        score += CONTACT_WEIGHT * share_seen(pose.parts["centre"][touching], touching)
+    return score
+
+
+def _motion(target_path: Array, hand_path: Array) -> Array:
+    """The steps that the target and the hand take."""
+    return np.concatenate([np.diff(target_path, axis=0), np.diff(hand_path, axis=0)])
+
+
+def _side_on(vectors: Array, backward: Array) -> Array:
+    """The share of the vectors' total length that survives foreshortening, from each direction."""
+    across = np.sqrt(np.maximum(length(vectors) ** 2 - (backward @ vectors.T) ** 2, 0))
+    share: Array = across.sum(1) / max(length(vectors).sum(), 1e-9)
+    return share
