@@ -1,0 +1,91 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from verbarm_lexicon import Lexicon, LexiconError
+
+
+@pytest.fixture
+def saved(lexicon, tmp_path):
+    lexicon.save(tmp_path / "english.json")
+    return tmp_path / "english.json"
+
+
+def test_a_loaded_lexicon_behaves_like_the_learned_one(language, tmp_path):
+    examples = [(a | {"mass": i / 7}, y) for i, (a, y) in enumerate(language.examples(200, 0, wrong=0.2))]
+    learned = language.learn(examples)
+    learned.metadata["language"] = "русский"
+    learned.save(tmp_path / "lexicon.json")
+    loaded = Lexicon.load(str(tmp_path / "lexicon.json"))
+    assert loaded.metadata == {"language": "русский"}
+    for word in learned.words[0]:
+        assert loaded.senses(word) == learned.senses(word)
+        assert loaded.obey(word, {"size": "small"}) == learned.obey(word, {"size": "small"})
+    assert loaded.label_all(a for a, _ in examples) == learned.label_all(a for a, _ in examples)
+
+
+def test_another_process_learns_the_same_bytes(language, tmp_path):
+    examples = [(a | {"mass": i % 17}, y) for i, (a, y) in enumerate(language.examples(800, 0, wrong=0.2))]
+    language.learn(examples).save(tmp_path / "here.json")
+    script = f"""
+import json, sys
+from verbarm_lexicon import learn
+learn(json.load(sys.stdin), world={language.world}, phrases={language.phrases}).save("there.json")
+"""
+    subprocess.run(
+        [sys.executable, "-c", script],
+        input=json.dumps(examples).encode(),
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONHASHSEED": "1"},
+        check=True,
+    )
+    assert (tmp_path / "there.json").read_bytes() == (tmp_path / "here.json").read_bytes()
+
+
+def test_loading_labelling_and_obeying_do_not_import_scipy(saved):
+    script = """
+import sys, verbarm_lexicon
+lexicon = verbarm_lexicon.Lexicon.load(sys.argv[1])
+print(lexicon.label(lexicon.obey("shove left")), "scipy" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script, saved], text=True) == "shove left False\n"
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda data: data[: len(data) // 2], "truncated"),
+        (lambda data: b"", "truncated"),
+        (lambda data: b"\x89PNG\r\n\xff", "not a lexicon"),
+        (lambda data: b"[1, 2]", "not a lexicon"),
+        (lambda data: b'{"version": 1}', "not a lexicon"),
+        (lambda data: data.replace(b'"version":1', b'"version":2'), "version 2"),
+        (lambda data: data.replace(b'"senses"', b'"other"'), "damaged"),
+        (lambda data: data.replace(b'"p":[', b'"p":[0.5,'), "damaged"),
+        (lambda data: data.replace(b'"p":[', b'"p":[-'), "damaged"),
+        (lambda data: data.replace(b'"word":"pull"', b'"word":"tug"'), "damaged"),
+    ],
+)
+def test_bad_files_are_refused_by_name(saved, damage, message):
+    saved.write_bytes(damage(saved.read_bytes()))
+    with pytest.raises(LexiconError, match=message) as error:
+        Lexicon.load(saved)
+    assert "english.json" in str(error.value)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(LexiconError, match=r"absent\.json"):
+        Lexicon.load(tmp_path / "absent.json")
+
+
+def test_a_failed_save_leaves_the_old_file_and_nothing_else(saved):
+    before = saved.read_bytes()
+    lexicon = Lexicon.load(saved)
+    lexicon.metadata["note"] = "\ud800"  # Valid in JSON text, but UTF-8 fails once the file is open.
+    with pytest.raises(UnicodeEncodeError):
+        lexicon.save(saved)
+    assert saved.read_bytes() == before
+    assert list(saved.parent.iterdir()) == [saved]
