@@ -1,5 +1,7 @@
 """The hand's force on the target, drawn over the picture so that neither of them can hide it."""
 
+import math
+
 import numpy as np
 from PIL import Image as Pillow
 from PIL import ImageDraw
@@ -41,7 +43,7 @@ def draw_forces(image: Image, recording: Recording, time: float, camera: Camera)
     """Draw an arrow from each point of contact, the way that the hand pushes."""
     height, width, _ = image.shape
     for point, force in forces(recording, time):
-        reach = unit(force) * min(ONE_NEWTON * np.sqrt(length(force)), LONGEST)
+        reach = unit(force) * min(ONE_NEWTON * math.sqrt(length(force)), LONGEST)
         ends = (np.array([point, point + reach]) - camera.eye) @ camera.projection((width, height)).T
         if (ends[:, 2] > 0).all():
             tail, tip = ends[:, :2] / ends[:, 2:]
@@ -65,4 +67,4 @@ def _draw_polygon(image: Image, outline: Array) -> None:
     patch = Pillow.fromarray(image[top:bottom, left:right].repeat(OVERSAMPLING, 0).repeat(OVERSAMPLING, 1))
     points = (outline - (left, top)) * OVERSAMPLING
     ImageDraw.Draw(patch).polygon(points.ravel().tolist(), FILL, OUTLINE, width=OVERSAMPLING)
-    image[top:bottom, left:right] = patch.reduce(OVERSAMPLING)
+    image[top:bottom, left:right] = np.asarray(patch.reduce(OVERSAMPLING))

@@ -47,4 +47,5 @@ class Camera:
         """
         width, height = size
         focal = height / 2 / math.tan(math.radians(self.fov) / 2)
-        return np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]]) @ self.axes
+        lens: Array = np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
+        return lens @ self.axes

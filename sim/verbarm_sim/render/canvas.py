@@ -34,14 +34,17 @@ class Canvas:
         if self._shown is None:
             stale_tiles, stale_sun_cells = np.ones(self._tile_grid, bool), np.ones(_SUN_GRID, bool)
         else:
-            moved = pose.parts != self._shown.parts
+            moved = (pose.boxes != self._shown.boxes).any((1, 2))
             before_and_after = np.concatenate([self._shown.boxes[moved], pose.boxes[moved]])
             stale_tiles = any_coverage(self._seen_by_camera(before_and_after), self._tile_grid)
             stale_sun_cells = any_coverage(_seen_by_sun(before_and_after), _SUN_GRID)
         candidates = tiles.Candidates(
             by_tile=coverage(self._seen_by_camera(pose.boxes), self._tile_grid),
             by_sun_cell=coverage(_seen_by_sun(pose.boxes), _SUN_GRID).reshape(SUN_CELLS**2, -1),
-            casters=np.empty(len(pose.parts), bool),
+            heights=pose.boxes[..., 2].max(1),
+            seen=np.empty(len(pose.parts), bool),
+            shading=np.empty(len(pose.parts), bool),
+            spare=np.empty(len(pose.parts), bool),
         )
         tiles.draw_tiles(
             self._image,
@@ -60,4 +63,4 @@ class Canvas:
 
 
 def _seen_by_sun(points: Array) -> Array:
-    return points @ tiles.TO_SUN_GRID.T + tiles.SUN_GRID_ORIGIN
+    return points @ tiles.TO_SUN_GRID.T + np.array(tiles.SUN_GRID_ORIGIN)

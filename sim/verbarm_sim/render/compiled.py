@@ -1,7 +1,8 @@
 """What the compiled code shares: its decorators, and vectors held in registers.
 
 A frame is fast because the loops over rays run eight rays at a time. They do so only while they stay
-in single precision, so wrap every literal in `f32`, and while all that they call is `@inlined`.
+in single precision, so wrap every literal in `f32`, and while all that they call is `@inlined`. They
+avoid writing only on a condition, which on some processors costs more than all their arithmetic.
 """
 
 import zlib
@@ -15,6 +16,7 @@ import numpy as np
 from verbarm_sim.rotations import Array, Vector
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Matrix = tuple[Vector, Vector, Vector]
 Record = Any  # One row of a structured array. Compiled code reads its fields as attributes.
 
 f32 = cast(Callable[[float], float], np.float32)
@@ -25,6 +27,7 @@ SOURCE_STAMP = (
     f"source_{zlib.crc32(b''.join(map(Path.read_bytes, sorted(Path(__file__).parent.glob('*.py')))))}"
 )
 
+_njit: Any = numba.njit  # Its type stubs leave out the options that shorten compilation.
 _OPTIONS: dict[str, Any] = {
     "fastmath": True,
     "error_model": "numpy",
@@ -35,17 +38,17 @@ _OPTIONS: dict[str, Any] = {
 
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls, and keep the machine code on disk."""
-    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    return cast(Function, _njit(cache=True, **_OPTIONS)(function))
 
 
 def compiled(function: Function) -> Function:
     """Compile a function that only compiled code calls."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, _njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
     """Compile a small function into each of its callers."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return cast(Function, _njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
 def constant(values: Any) -> Vector:
@@ -59,7 +62,7 @@ def vector(values: Array) -> Vector:
 
 
 @inlined
-def rows(matrix: Array) -> tuple[Vector, Vector, Vector]:
+def rows(matrix: Array) -> Matrix:
     return (
         (matrix[0, 0], matrix[0, 1], matrix[0, 2]),
         (matrix[1, 0], matrix[1, 1], matrix[1, 2]),
@@ -110,11 +113,11 @@ def mix(a: Vector, b: Vector, share_of_b: float) -> Vector:
 
 @inlined
 def normalised(a: Vector) -> Vector:
-    return scaled(a, f32(1) / np.sqrt(dot(a, a)))
+    return scaled(a, f32(1) / np.sqrt(dot(a, a) + f32(1e-20)))
 
 
 @inlined
-def transformed(matrix: tuple[Vector, Vector, Vector], a: Vector) -> Vector:
+def transformed(matrix: Matrix, a: Vector) -> Vector:
     return dot(matrix[0], a), dot(matrix[1], a), dot(matrix[2], a)
 
 

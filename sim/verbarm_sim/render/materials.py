@@ -20,23 +20,24 @@ class Material(NamedTuple):
 
 MATERIALS = {
     "plastic": Material(gloss=0.12),
-    "skin": Material(gloss=0.06),
+    "skin": Material(gloss=0.04),
     "cloth": Material(gloss=0.0),
     "foam": Material(gloss=0.0, pattern=PORES),
     "wood": Material(gloss=0.05, pattern=GRAIN),
     "metal": Material(gloss=0.9, pattern=STEEL),
 }
 
-# Colours are in linear light. The shares of white, timber and steel are as large as leaves a colour's
+# Colours are in linear light. The shares of white, wood and shade are as large as leaves a colour's
 # name readable.
 WHITE = constant((1.0, 1.0, 1.0))
-FOAM_PALENESS = 0.13
+FOAM_PALENESS = 0.16
 PORE_SPACING = 0.0045  # m. Any finer, and the video encoder smears the pores away.
-TIMBER = constant((0.5, 0.27, 0.1))
-TIMBER_SHARE = 0.16
+TIMBER = constant((0.55, 0.36, 0.15))
+TIMBER_SHARE = 0.12
+LATE_WOOD = constant((0.42, 0.33, 0.24))  # The share of each channel that a dark ring reflects.
 RING_SPACING = 0.009  # m
 BARE_STEEL = constant((0.42, 0.44, 0.48))
-METAL_DARKNESS = 0.3
+METAL_DARKNESS = 0.45
 TRIM_SHARE = 0.16  # Of a metal part's half width, is bare steel.
 
 _PERIOD = 16
@@ -78,7 +79,7 @@ def _skewed(point: Vector) -> Vector:
 def foam(colour: Vector, point: Vector) -> Vector:
     """A pale sponge, pitted with darker pores."""
     pore = ramp(_noise(scaled(_skewed(point), f32(1 / PORE_SPACING))), 0.62, 0.8)
-    return mix(mix(colour, WHITE, f32(FOAM_PALENESS)), scaled(colour, f32(0.5)), pore)
+    return mix(mix(colour, WHITE, f32(FOAM_PALENESS)), scaled(colour, f32(0.6)), pore)
 
 
 @compiled
@@ -87,10 +88,11 @@ def wood(colour: Vector, point: Vector) -> Vector:
     x, y, z = point
     waver = _noise((x * f32(45), y * f32(45), z * f32(14)))
     radius = np.sqrt((x + f32(0.12) * z - f32(0.021)) ** 2 + (y + f32(0.08) * z - f32(0.013)) ** 2)
-    rings = radius * f32(1 / RING_SPACING) + f32(1.1) * waver
+    rings = radius * f32(1 / RING_SPACING) + f32(1.5) * waver
     season = rings - np.floor(rings)
     late_wood = ramp(season, 0.35, 0.85) - ramp(season, 0.85, 1.0)
-    return scaled(mix(colour, TIMBER, f32(TIMBER_SHARE)), f32(1) - f32(0.6) * late_wood)
+    stain, ring = mix(colour, TIMBER, f32(TIMBER_SHARE)), mix(WHITE, LATE_WOOD, late_wood)
+    return stain[0] * ring[0], stain[1] * ring[1], stain[2] * ring[2]
 
 
 @compiled
@@ -105,5 +107,5 @@ def metal(colour: Vector, point: Vector, half: Vector, is_box: bool, reflected: 
         to_trim = min(x, z) + width * f32(0.3)
     paint = BARE_STEEL if to_trim < width else scaled(colour, f32(METAL_DARKNESS))
     slant = dot(point, (f32(1), f32(0.8), f32(1.2))) / (half[0] + half[1] + half[2])
-    sheen = ramp(_noise(along(scaled(reflected, f32(1.6)), WHITE, f32(1.8) * slant)), 0.35, 0.9)
-    return along(scaled(paint, f32(0.55)), mix(paint, WHITE, f32(0.12)), f32(1.9) * sheen * sheen)
+    sheen = ramp(_noise(along(scaled(reflected, f32(1.6)), WHITE, f32(1.8) * slant)), 0.3, 0.85)
+    return along(scaled(paint, f32(0.5)), mix(paint, WHITE, f32(0.14)), f32(2) * sheen * sheen)

@@ -7,6 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
 from PIL import Image as Pillow
 
 from verbarm_sim.recording import Recording
@@ -14,7 +16,11 @@ from verbarm_sim.render.camera import DEFAULT_SIZE, Camera, Size
 from verbarm_sim.render.renderer import Renderer
 from verbarm_sim.render.tiles import Image
 
-X264_OPTIONS = {"preset": "superfast", "crf": "23"}
+# Under half the time of the `veryfast` preset, for a file under twice the size and no less faithful.
+X264_OPTIONS = {"preset": "ultrafast", "qp": "23", "x264-params": "cabac=1:deblock=0,0:subme=1"}
+BT601 = 6  # The colour matrix that the conversion uses. Unless told, players guess it from the size.
+FASTEST_GIF = 50  # Frames a second. Browsers play a faster one at 10.
+GIF_SAMPLES = 8  # Frames that the palette is chosen from.
 
 
 def save_movie(
@@ -39,6 +45,8 @@ def save_movie(
     for name, value in (("fps", fps), ("speed", speed)):
         if not 0 < value < math.inf:
             raise ValueError(f"A movie's {name} must be a positive number, not {value}.")
+    if write is _write_gif:
+        fps = min(fps, FASTEST_GIF)
     renderer = Renderer(recording, camera=camera, size=size, show_force=show_force)
     steps = math.ceil(round(recording.time[-1] * fps / speed, 6))
     frames = (renderer.frame(step * speed / fps) for step in range(steps + 1))
@@ -55,15 +63,23 @@ def _write_mp4(frames: Iterator[Image], path: Path, size: Size, fps: float) -> N
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), X264_OPTIONS)
         stream.width, stream.height = size
         stream.pix_fmt = "yuv420p"
-        stream.thread_count = 1
+        stream.codec_context.thread_count = 1
+        stream.codec_context.colorspace = BT601
+        converter = VideoReformatter()
         for frame in frames:
-            container.mux(stream.encode(av.VideoFrame.from_numpy_buffer(frame, "rgb24")))
+            rgb = av.VideoFrame.from_numpy_buffer(frame, "rgb24")
+            yuv = converter.reformat(rgb, format="yuv420p", interpolation="POINT", threads=1)
+            container.mux(stream.encode(yuv))
         container.mux(stream.encode())
 
 
 def _write_gif(frames: Iterator[Image], path: Path, size: Size, fps: float) -> None:
     images = [Pillow.fromarray(frame) for frame in frames]
     # With one palette and no dithering, what stands still is stored only once.
-    palette = images[len(images) // 2].quantize(255)
+    samples = np.vstack([np.asarray(image) for image in images[:: math.ceil(len(images) / GIF_SAMPLES)]])
+    palette = Pillow.fromarray(samples[::2, ::2]).quantize(255, Pillow.Quantize.MAXCOVERAGE, kmeans=1000)
     first, *rest = (image.quantize(palette=palette, dither=Pillow.Dither.NONE) for image in images)
-    first.save(path, save_all=True, append_images=rest, duration=1000 / fps, loop=0)
+    ends = 10 * np.round(
+        np.arange(len(images) + 1) * 100 / fps
+    )  # ms. A GIF counts in hundredths of a second.
+    first.save(path, save_all=True, append_images=rest, duration=np.diff(ends).tolist(), loop=0)

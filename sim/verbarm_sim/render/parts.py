@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ PART = np.dtype(
         ("pattern", "i4"),
     ]
 )
+_REMEMBERED = 512  # Shapes. Those of the person and the room come up in every movie.
 _CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
 
 
@@ -37,12 +39,15 @@ class Tapered(Shape):
     taper: float = 1.0
 
 
+@lru_cache(_REMEMBERED)
 def corners(shape: Shape) -> Array:
     """The corners (8, 3) of the box round a shape, in its carrier's frame. Bit i of the index is an axis."""
-    return shape.position + _CORNERS * shape.size / 2 @ matrix(shape.orientation).T
+    points: Array = shape.position + _CORNERS * shape.size / 2 @ matrix(shape.orientation).T
+    return points
 
 
-def part(shape: Shape) -> Parts:
+@lru_cache(_REMEMBERED)
+def part(shape: Shape) -> tuple[Any, ...]:
     """A shape as one row of PART, in its carrier's frame. Unequal widths make a round shape oval."""
     if shape.material not in MATERIALS:
         raise ValueError(f'Cannot draw the material "{shape.material}". Use one of {", ".join(MATERIALS)}.')
@@ -59,4 +64,4 @@ def part(shape: Shape) -> Parts:
         "gloss": material.gloss,
         "pattern": material.pattern,
     }
-    return np.array(tuple(fields[name] for name in PART.names or ()), PART)
+    return tuple(fields[name] for name in PART.names or ())

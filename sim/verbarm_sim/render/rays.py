@@ -1,10 +1,13 @@
 """Packets of rays, and where they meet parts."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from verbarm_sim.render.compiled import (
     SOURCE_STAMP,
+    Matrix,
     Record,
     along,
     clamp,
@@ -86,37 +89,41 @@ def _hit_side(
 def _hit_cylinder(origin: Vector, direction: Vector, half: Vector) -> float:
     to_cap = (-np.copysign(half[2], direction[2]) - origin[2]) / (direction[2] + _TINY)
     x, y, _ = along(origin, direction, to_cap)
-    side = _hit_side(origin, direction, half[0], f32(0), -half[2], half[2])
-    return to_cap if x * x + y * y <= half[0] * half[0] else side
+    to_side = _hit_side(origin, direction, half[0], f32(0), -half[2], half[2])
+    return to_cap if x * x + y * y <= half[0] * half[0] else to_side
+
+
+class Profile(NamedTuple):
+    """A capsule: the heights and radii of the spheres at its ends, and how far its side leans in."""
+
+    bottom: float
+    top: float
+    bottom_radius: float
+    top_radius: float
+    sine: float
+    secant: float
 
 
 @inlined
-def capsule_profile(part: Record) -> tuple[float, float, float, float]:
-    """The heights of the centres of a capsule's ends, and the sine and cosine of its side's lean."""
+def capsule_profile(part: Record) -> Profile:
     bottom, top = part.half[0] - part.half[2], part.half[2] - part.top_radius
     sine = (part.half[0] - part.top_radius) / max(top - bottom, f32(1e-6))
-    return bottom, top, sine, np.sqrt(f32(1) - sine * sine)
+    return Profile(bottom, top, part.half[0], part.top_radius, sine, f32(1) / np.sqrt(f32(1) - sine * sine))
 
 
 @inlined
-def _hit_capsule(
-    origin: Vector,
-    direction: Vector,
-    radius: float,
-    top_radius: float,
-    profile: tuple[float, float, float, float],
-) -> float:
-    bottom, top, sine, cosine = profile
-    low, high = bottom + radius * sine, top + top_radius * sine
+def _hit_capsule(origin: Vector, direction: Vector, profile: Profile) -> float:
+    bottom, top, bottom_radius, top_radius, sine, secant = profile
+    low, high = bottom + bottom_radius * sine, top + top_radius * sine
     return min(
-        _hit_side(origin, direction, (radius + bottom * sine) / cosine, sine / cosine, low, high),
-        _hit_sphere(origin, direction, bottom, radius),
+        _hit_side(origin, direction, (bottom_radius + bottom * sine) * secant, sine * secant, low, high),
+        _hit_sphere(origin, direction, bottom, bottom_radius),
         _hit_sphere(origin, direction, top, top_radius),
     )
 
 
 @inlined
-def outward(kind: int, half: Vector, profile: tuple[float, float, float, float], point: Vector) -> Vector:
+def outward(kind: int, half: Vector, profile: Profile, point: Vector) -> Vector:
     """A normal, of any length, at a point on a part's surface. Both are in the part's frame."""
     x, y, z = point
     zero = f32(0)
@@ -128,30 +135,45 @@ def outward(kind: int, half: Vector, profile: tuple[float, float, float, float],
         return (x, zero, zero) if past_x > past_y else (zero, y, zero)
     if kind == CYLINDER:
         return (zero, zero, z) if past_z > off_axis - half[0] else (x, y, zero)
-    bottom, top, sine, cosine = profile
-    return x, y, z - clamp(z - off_axis * sine / cosine, bottom, top)
+    return x, y, z - clamp(z - off_axis * profile.sine * profile.secant, profile.bottom, profile.top)
+
+
+@inlined
+def _local_ray(rays: Record, ray: int, centre: Vector, to_local: Matrix) -> tuple[Vector, Vector]:
+    origin, direction = minus(get(rays.origin, ray), centre), get(rays.direction, ray)
+    return transformed(to_local, origin), transformed(to_local, direction)
+
+
+@inlined
+def _stop_if_nearer(rays: Record, ray: int, distance: float, number: int) -> bool:
+    before = abs(rays.distance[ray])  # Without `abs`, the compiler makes the next write conditional.
+    stopped: bool = (distance > f32(0)) & (distance < before)
+    rays.distance[ray] = distance if stopped else before
+    rays.part[ray] = max(rays.part[ray], np.int32(number) if stopped else np.int32(NO_PART))
+    return stopped
 
 
 @compiled
 def intersect(rays: Record, count: int, part: Record, number: int) -> bool:
-    """Stop the first `count` rays at a part, where it is their nearest hit so far. Tell if any stopped."""
-    kind, centre, to_local, half = part.kind, vector(part.centre), rows(part.to_local), vector(part.half)
-    top_radius, profile = part.top_radius, capsule_profile(part)
+    """Stop the first `count` rays at a part, where it is their nearest hit so far. Tell if any stopped.
+
+    Parts must come in the order of their numbers.
+    """
+    centre, to_local, half = vector(part.centre), rows(part.to_local), vector(part.half)
     any_stopped = False
-    for ray in range(count):
-        origin = transformed(to_local, minus(get(rays.origin, ray), centre))
-        direction = transformed(to_local, get(rays.direction, ray))
-        if kind == BOX:
-            distance = _hit_box(origin, direction, half)
-        elif kind == CYLINDER:
-            distance = _hit_cylinder(origin, direction, half)
-        else:
-            distance = _hit_capsule(origin, direction, half[0], top_radius, profile)
-        nearest, nearest_part = rays.distance[ray], rays.part[ray]
-        stopped = (distance > f32(0)) & (distance < nearest)
-        rays.distance[ray] = distance if stopped else nearest
-        rays.part[ray] = np.int32(number) if stopped else nearest_part
-        any_stopped |= stopped
+    if part.kind == BOX:  # A loop for each kind: in a shared loop, every ray would pay for all three.
+        for ray in range(count):
+            origin, direction = _local_ray(rays, ray, centre, to_local)
+            any_stopped |= _stop_if_nearer(rays, ray, _hit_box(origin, direction, half), number)
+    elif part.kind == CYLINDER:
+        for ray in range(count):
+            origin, direction = _local_ray(rays, ray, centre, to_local)
+            any_stopped |= _stop_if_nearer(rays, ray, _hit_cylinder(origin, direction, half), number)
+    else:
+        profile = capsule_profile(part)
+        for ray in range(count):
+            origin, direction = _local_ray(rays, ray, centre, to_local)
+            any_stopped |= _stop_if_nearer(rays, ray, _hit_capsule(origin, direction, profile), number)
     return any_stopped
 
 

@@ -28,7 +28,6 @@ from verbarm_sim.rotations import Vector, unit
 
 SURFACES = np.dtype(
     [
-        ("point", "f4", (3, PACKET)),  # In the frame of the part that was hit.
         ("normal", "f4", (3, PACKET)),
         ("colour", "f4", (3, PACKET)),  # The surface's own in linear light; after `light`, 0 to 255 as seen.
         ("gloss", "f4", PACKET),
@@ -42,8 +41,10 @@ SUNLIGHT = f32(0.5)
 AMBIENT = f32(0.25)
 SKYLIGHT = f32(0.1)
 FILL = f32(0.36)
+HIGHLIGHT_SHARPNESS = 64  # A broader highlight bleaches the whole top of a metal box.
 BACKDROP = constant(np.square((0.8, 0.83, 0.87)))
 HAZE_START, HAZE_END = 1.8, 5.0  # m from the person. The floor fades into the backdrop, leaving no horizon.
+_ZERO = constant((0, 0, 0))
 
 
 @inlined
@@ -51,30 +52,41 @@ def _reflected(direction: Vector, normal: Vector) -> Vector:
     return along(direction, normal, f32(-2) * dot(direction, normal))
 
 
+@inlined
+def hit_point(rays: Record, ray: int) -> Vector:
+    """Where a ray has stopped, in the world."""
+    return along(get(rays.origin, ray), get(rays.direction, ray), rays.distance[ray])
+
+
 @compiled
-def find_surface(rays: Record, count: int, part: Record, number: int, surfaces: Record) -> None:
-    """Fill in `surfaces` for the rays that stopped at one part."""
+def clear_surfaces(surfaces: Record, count: int) -> None:
+    for ray in range(count):
+        put(surfaces.normal, ray, _ZERO)
+        put(surfaces.colour, ray, _ZERO)
+        surfaces.gloss[ray] = 0
+
+
+@compiled
+def add_surface(rays: Record, count: int, part: Record, number: int, surfaces: Record) -> None:
+    """Fill in cleared `surfaces` for the rays that stopped at one part."""
     kind, centre, to_local, half = part.kind, vector(part.centre), rows(part.to_local), vector(part.half)
     profile, colour, gloss = capsule_profile(part), vector(part.colour), part.gloss
     for ray in range(count):
-        hit = along(get(rays.origin, ray), get(rays.direction, ray), rays.distance[ray])
-        point = transformed(to_local, minus(hit, centre))
-        x, y, z = outward(kind, half, profile, point)
+        x, y, z = outward(kind, half, profile, transformed(to_local, minus(hit_point(rays, ray), centre)))
         normal = normalised(along(along(scaled(to_local[0], x), to_local[1], y), to_local[2], z))
-        if rays.part[ray] == number:
-            put(surfaces.point, ray, point)
-            put(surfaces.normal, ray, normal)
-            put(surfaces.colour, ray, colour)
-            surfaces.gloss[ray] = gloss
+        here = f32(rays.part[ray] == np.int32(number))
+        put(surfaces.normal, ray, along(get(surfaces.normal, ray), normal, here))
+        put(surfaces.colour, ray, along(get(surfaces.colour, ray), colour, here))
+        surfaces.gloss[ray] += gloss * here
 
 
 @compiled
 def paint_pattern(rays: Record, count: int, part: Record, number: int, surfaces: Record) -> None:
     """Replace one part's plain colour in `surfaces` with its material's pattern."""
-    colour = vector(part.colour)
+    colour, centre, to_local = vector(part.colour), vector(part.centre), rows(part.to_local)
     for ray in range(count):
         if rays.part[ray] == number:
-            point = get(surfaces.point, ray)
+            point = transformed(to_local, minus(hit_point(rays, ray), centre))
             if part.pattern == materials.PORES:
                 painted = materials.foam(colour, point)
             elif part.pattern == materials.GRAIN:
@@ -100,9 +112,11 @@ def light(rays: Record, count: int, sun_rays: Record, surfaces: Record) -> None:
         brightness = AMBIENT + SKYLIGHT * normal[2] - FILL * dot(normal, direction)
         brightness += SUNLIGHT * sunny * max(dot(normal, TO_SUN), f32(0))
         highlight = (
-            max(dot(_reflected(direction, normal), TO_SUN), f32(0)) ** 16 * sunny * surfaces.gloss[ray]
+            max(dot(_reflected(direction, normal), TO_SUN), f32(0)) ** HIGHLIGHT_SHARPNESS
+            * sunny
+            * surfaces.gloss[ray]
         )
         lit = along(scaled(get(surfaces.colour, ray), brightness), materials.WHITE, highlight)
-        hit = along(get(rays.origin, ray), direction, rays.distance[ray])
+        hit = hit_point(rays, ray)
         red, green, blue = mix(lit, BACKDROP, ramp(np.sqrt(dot(hit, hit)), HAZE_START, HAZE_END))
         put(surfaces.colour, ray, (_displayed(red), _displayed(green), _displayed(blue)))

@@ -7,12 +7,15 @@ target while they touch, sees the motion from the side, and is near the customar
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from verbarm_sim.recording import TICK, Recording
 from verbarm_sim.render.camera import DEFAULT_SIZE, Camera
 from verbarm_sim.render.rays import first_hits
 from verbarm_sim.render.stage import Stage
 from verbarm_sim.rotations import Array, Z, length, plain, unit
+
+Ticks = NDArray[np.intp]
 
 FOV = 30.0  # Degrees. Long enough a lens that a hand near the camera does not loom.
 # Degrees anticlockwise from straight in front of the person; negative is on the side of their arm.
@@ -22,7 +25,8 @@ CUSTOMARY = (-50, 24)  # Keeping near one view lets a viewer carry left and righ
 
 LEAD_TICKS = 24  # The approach and the withdrawal tell a poke from a slap, so they are in the shot too.
 FOLLOW = 0.3  # m. The shot lets a target go when it flies or rolls further than this from the hand.
-HAND_CLEARANCE = 0.035  # m round each joint, for its flesh and a little air.
+FLESH = 0.025  # m round each joint.
+AIR = 0.02  # m between the subject and the edge of the picture.
 MOMENTS = 4  # At which visibility is judged.
 
 # What a viewpoint is scored on. Each measure runs from 0 to 1.
@@ -41,7 +45,7 @@ def frame_shot(recording: Recording, *, aspect: float = DEFAULT_SIZE[0] / DEFAUL
     contact = _contact_ticks(recording)
     ticks = np.arange(max(contact[0] - LEAD_TICKS, 0), min(contact[-1] + LEAD_TICKS + 1, len(recording)))
     backward = _directions(*np.meshgrid(AZIMUTHS, ELEVATIONS)).reshape(-1, 3)
-    eyes, distances = _fit(_subject(recording, stage, ticks), backward, aspect)
+    eyes, distances = _fit(*_subject(recording, stage, ticks), backward, aspect)
 
     moments = contact[np.linspace(0, len(contact) - 1, MOMENTS).astype(int)]
     approach = recording.fingertips[ticks[0] : contact[-1] + 1].mean(1)
@@ -62,7 +66,7 @@ def _directions(azimuth: Array, elevation: Array) -> Array:
     return np.stack([np.cos(around) * np.cos(up), np.sin(around) * np.cos(up), np.sin(up)], -1)
 
 
-def _contact_ticks(recording: Recording) -> Array:
+def _contact_ticks(recording: Recording) -> Ticks:
     """The ticks when the hand touches the target. If it never does, all of them matter alike."""
     return np.unique(recording.touches["tick"]) if len(recording.touches) else np.arange(len(recording))
 
@@ -71,34 +75,38 @@ def _hand_links(recording: Recording) -> list[int]:
     return [n for n, link in enumerate(recording.skeleton.links) if link.part not in ("trunk", "arm")]
 
 
-def _subject(recording: Recording, stage: Stage, ticks: Array) -> Array:
-    """Points that must be in the picture: the whole arm and the target, throughout some ticks."""
-    positions, index = recording.link_frames[0], recording.skeleton.index
-    links = [index["upper_arm"], index["elbow"], index["palm"], index["middle"]]
-    joints = np.concatenate([positions[ticks][:, links], recording.fingertips[ticks]], 1).reshape(-1, 1, 3)
-    arm = joints + HAND_CLEARANCE * np.concatenate([np.eye(3), -np.eye(3)])
-
-    box = stage.pose(0).boxes[stage.parts_of_object(recording.target)].reshape(-1, 3)
+def _subject(recording: Recording, stage: Stage, ticks: Ticks) -> tuple[Array, Array]:
+    """The centres and radii of spheres that must be in the picture: the whole arm, and the target."""
+    links = [recording.skeleton.index[name] for name in ("upper_arm", "elbow", "palm", "middle")]
+    arm = np.concatenate([recording.link_frames[0][ticks][:, links], recording.fingertips[ticks]], 1).reshape(
+        -1, 3
+    )
     path = recording.object_position
     near = length(path - recording.fingertips.mean(1)) < FOLLOW
     near[0] = True
-    target = path[near, None] + length(box - path[0]).max() * np.concatenate([np.eye(3), -np.eye(3)])
-    return np.concatenate([arm.reshape(-1, 3), target.reshape(-1, 3)])
+    reach = length(stage.pose(0).boxes[stage.parts_of_object(recording.target)] - path[0]).max()
+    return np.concatenate([arm, path[near]]), np.repeat([FLESH, reach], [len(arm), near.sum()]) + AIR
 
 
-def _fit(points: Array, backward: Array, aspect: float) -> tuple[Array, Array]:
-    """For each direction, the nearest eye that sees all the points, and its distance from their middle."""
+def _fit(centres: Array, radii: Array, backward: Array, aspect: float) -> tuple[Array, Array]:
+    """For each direction, the nearest eye that sees all the spheres, and its distance from their middle."""
     right = unit(np.cross(Z, backward))
     up = np.cross(backward, right)
-    nearness, spread = backward @ points.T, math.tan(math.radians(FOV) / 2)
+    nearness, spread = _dots(backward, centres), math.tan(math.radians(FOV) / 2)
     eyes, back = np.zeros_like(backward), np.full(len(backward), -np.inf)
     for axis, slope in ((right, spread * aspect), (up, spread)):
-        # Two opposite sides of the view each slide in until they touch a point. The eye is where they meet.
-        offsets = axis @ points.T
-        high, low = (offsets + slope * nearness).max(1), (offsets - slope * nearness).min(1)
+        # Two opposite sides of the view each slide in until they touch a sphere. The eye is where they meet.
+        offsets, room = _dots(axis, centres), slope * nearness + radii * math.hypot(1, slope)
+        high, low = (offsets + room).max(1), (offsets - room).min(1)
         eyes += axis * (high + low)[:, None] / 2
         back = np.maximum(back, (high - low) / (2 * slope))
     return eyes + backward * back[:, None], back - nearness.mean(1)
+
+
+def _dots(directions: Array, vectors: Array) -> Array:
+    """Every dot product (directions, vectors). `@` would wake BLAS's threads, which then spin for 0.1 s."""
+    products: Array = np.einsum("di,iv->dv", directions, vectors.T.copy())
+    return products
 
 
 def _visibility(recording: Recording, stage: Stage, tick: int, eyes: Array) -> Array:
@@ -113,7 +121,8 @@ def _visibility(recording: Recording, stage: Stage, tick: int, eyes: Array) -> A
 
     boxes = pose.boxes[target]
     inside_target = (boxes + boxes.mean(1, keepdims=True)).reshape(-1, 3) / 2
-    score = HAND_WEIGHT * share_seen(pose.parts["centre"][hand], hand)
+    joints = recording.link_frames[0][tick, _hand_links(recording)]
+    score = HAND_WEIGHT * share_seen(np.concatenate([joints, recording.fingertips[tick]]), hand) ** 2
     score += TARGET_WEIGHT * share_seen(inside_target, target)
     links = np.unique(recording.touches["link"][recording.touches["tick"] == tick])
     if touching := stage.parts_of_links(links.tolist()):
@@ -128,6 +137,6 @@ def _motion(target_path: Array, hand_path: Array) -> Array:
 
 def _side_on(vectors: Array, backward: Array) -> Array:
     """The share of the vectors' total length that survives foreshortening, from each direction."""
-    across = np.sqrt(np.maximum(length(vectors) ** 2 - (backward @ vectors.T) ** 2, 0))
+    across = np.sqrt(np.maximum(length(vectors) ** 2 - _dots(backward, vectors) ** 2, 0))
     share: Array = across.sum(1) / max(length(vectors).sum(), 1e-9)
     return share

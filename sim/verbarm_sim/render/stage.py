@@ -6,7 +6,7 @@ import numpy as np
 
 from verbarm_sim.recording import TICK, Recording
 from verbarm_sim.render import looks
-from verbarm_sim.render.parts import Parts, corners, part
+from verbarm_sim.render.parts import PART, Parts, corners, part
 from verbarm_sim.rotations import IDENTITY, Array, matrix, turn, unit
 
 # Poses are rounded, so that a trunk or an object that only trembles in the solver is not redrawn.
@@ -37,7 +37,7 @@ class Stage:
         ]
         shapes = [shape for load in loads for shape in load]
         self._carriers = np.repeat(np.arange(len(loads)), [len(load) for load in loads])
-        self._local = Pose(np.array(list(map(part, shapes))), np.array(list(map(corners, shapes))))
+        self._local = Pose(np.array(list(map(part, shapes)), PART), np.array(list(map(corners, shapes))))
         self._slider_axes = np.reshape([s.slider.axis if s.slider else (0, 0, 0) for s in objects], (-1, 3))
         self._fixed_positions = np.array([table.position, (0, 0, 0)])
         self._fixed_rotations = matrix([table.orientation, IDENTITY])

@@ -4,6 +4,7 @@ A tile casts one ray through each corner of each pixel. Where a pixel's corners 
 and where they do not it casts four more. No tile reads another, so any may be redrawn alone.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from verbarm_sim.render.compiled import (
     along,
     clamp,
     compiled,
+    constant,
     entry_point,
     f32,
     get,
@@ -28,22 +30,33 @@ from verbarm_sim.render.coverage import Mask
 from verbarm_sim.render.materials import PLAIN
 from verbarm_sim.render.parts import Parts
 from verbarm_sim.render.rays import FAR, NO_PART, PACKET, RAYS, intersect
-from verbarm_sim.render.shading import SURFACES, TO_SUN, find_surface, light, paint_pattern
-from verbarm_sim.rotations import X, unit
+from verbarm_sim.render.shading import (
+    SURFACES,
+    TO_SUN,
+    add_surface,
+    clear_surfaces,
+    hit_point,
+    light,
+    paint_pattern,
+)
+from verbarm_sim.rotations import Array, X, unit
 
 Image = NDArray[np.uint8]  # (height, width, 3)
 
 TILE = 15  # Pixels a side, so that their corners fill a packet.
+STRIDE = TILE + 1
 EDGE_CONTRAST = 14.0  # Of 255. Corners that differ by less show no steps without more rays.
 SAMPLES = ((0.375, 0.125), (0.875, 0.375), (0.625, 0.875), (0.125, 0.625))  # A rotated grid within a pixel.
+VECTOR = 8  # Rays traced at once. Tracing a few spare ones is quicker than finishing one at a time.
 SHADOW_BIAS = f32(2e-4)  # m. Sun rays start this far off the surface, or rounding lets it shade itself.
 
 # The sun looks at the scene through a grid, which tells each sun ray what might be in its way.
-SUN_CELLS = 96  # A side.
-SUN_CELL = 0.028  # m. The grid spans the table, the person and their shadows; beyond it all is lit.
+SUN_CELLS = 128  # A side.
+SUN_CELL = 0.017  # m. The grid spans the table and the person; what lies beyond it casts no shadow.
 _ACROSS = unit(np.cross(TO_SUN, X))
 TO_SUN_GRID = np.array([_ACROSS, np.cross(TO_SUN, _ACROSS), np.zeros(3)], np.float32) / np.float32(SUN_CELL)
-SUN_GRID_ORIGIN = np.array([SUN_CELLS / 2, SUN_CELLS / 2, 1], np.float32)
+_MIDDLE = (0.55, -0.05, 0.0)
+SUN_GRID_ORIGIN = constant(np.array([SUN_CELLS / 2, SUN_CELLS / 2, 1]) - TO_SUN_GRID @ _MIDDLE)
 
 WORKSPACE = np.dtype(
     [
@@ -58,10 +71,12 @@ WORKSPACE = np.dtype(
         ("pixels", "f4", (3, PACKET)),  # Each pixel of the tile, at the index of its top left corner.
         ("contrast", "f4", PACKET),
         ("edges", "i4", PACKET),  # The pixels that need more rays.
+        ("tiles_drawn", "i8"),
+        ("last_tile", "i8", SUN_CELLS**2),  # The latest tile to show anything in each sun cell.
     ]
 )
 # The sun cells that hold what a tile shows: a shadow that changes elsewhere cannot change the tile.
-FOOTPRINT = np.dtype([("count", "i4"), ("cells", "i2", PACKET * (1 + len(SAMPLES)))])
+FOOTPRINT = np.dtype([("count", "i4"), ("cells", "i2", PACKET)])
 
 
 class Candidates(NamedTuple):
@@ -69,7 +84,10 @@ class Candidates(NamedTuple):
 
     by_tile: Mask  # (tile rows, tile columns, parts)
     by_sun_cell: Mask  # (sun cells, parts)
-    casters: Mask  # (parts): room to gather those that may shade one packet.
+    heights: Array  # (parts): a part shades nothing that is higher than its top.
+    seen: Mask  # (parts): room for those that show in the tile being drawn.
+    shading: Mask  # (parts): and for those that shade it.
+    spare: Mask  # (parts)
 
 
 @compiled
@@ -87,79 +105,114 @@ def _aim(work: Record, count: int) -> None:
 
 @inlined
 def _sun_index(coordinate: float) -> int:
-    return int(np.int32(clamp(coordinate + f32(SUN_CELLS / 2), f32(0), f32(SUN_CELLS - 1))))
+    return int(np.int32(clamp(coordinate, f32(0), f32(SUN_CELLS - 1))))
 
 
 @compiled
 def _aim_at_sun(work: Record, count: int) -> None:
     rays, sun_rays, to_grid = work.rays, work.sun_rays, rows(TO_SUN_GRID)
     for ray in range(count):
-        hit = along(get(rays.origin, ray), get(rays.direction, ray), rays.distance[ray])
-        put(sun_rays.origin, ray, along(hit, get(work.surfaces.normal, ray), SHADOW_BIAS))
+        origin = along(hit_point(rays, ray), get(work.surfaces.normal, ray), SHADOW_BIAS)
+        put(sun_rays.origin, ray, origin)
         put(sun_rays.direction, ray, TO_SUN)
         sun_rays.distance[ray], sun_rays.part[ray] = FAR, NO_PART
-        column, row, _ = transformed(to_grid, hit)
+        column, row, _ = along(SUN_GRID_ORIGIN, transformed(to_grid, origin), f32(1))
         work.sun_cell[ray] = _sun_index(row) * SUN_CELLS + _sun_index(column)
 
 
 @compiled
-def _gather_casters(work: Record, count: int, candidates: Candidates, footprint: Record) -> None:
-    """Find the parts that may shade a packet, and add its sun cells to the tile's footprint."""
-    casters, first = candidates.casters, footprint.count
-    for number in range(len(casters)):
-        casters[number] = False
-    for ray in range(count):
-        cell = work.sun_cell[ray]
-        if ray > 0 and cell == work.sun_cell[ray - 1]:
-            continue
-        for known in range(first, footprint.count):
-            if footprint.cells[known] == cell:
-                break
-        else:
-            footprint.cells[footprint.count] = cell
-            footprint.count += 1
-            for number in range(len(casters)):
-                casters[number] |= candidates.by_sun_cell[cell, number]
+def _find_footprint(work: Record, footprint: Record) -> float:
+    """List the sun cells of a whole packet's hits, and tell the height of the lowest hit."""
+    work.tiles_drawn += 1
+    tile, count, lowest = work.tiles_drawn, 0, FAR
+    for ray in range(PACKET):
+        cell = np.uint32(work.sun_cell[ray])
+        if work.rays.part[ray] != NO_PART:
+            lowest = min(lowest, work.sun_rays.origin[2, ray])
+            if work.last_tile[cell] != tile:
+                work.last_tile[cell], footprint.cells[count] = tile, cell
+                count += 1
+    footprint.count = count
+    return lowest
 
 
 @compiled
-def _trace(
-    work: Record, count: int, parts: Parts, in_tile: Mask, candidates: Candidates, footprint: Record
-) -> None:
-    """Find the colours at the first `count` of the workspace's columns and rows."""
+def _choose_shading(candidates: Candidates, footprint: Record, lowest: float) -> None:
+    shading = candidates.shading
+    for number in range(len(shading)):
+        shading[number] = False
+    for cell in footprint.cells[: footprint.count]:
+        in_cell = candidates.by_sun_cell[cell]
+        for number in range(len(shading)):
+            shading[number] |= in_cell[number]
+    for number in range(len(shading)):
+        shading[number] &= candidates.heights[number] > lowest
+
+
+@compiled
+def _look(work: Record, count: int, parts: Parts, wanted: Mask, seen: Mask) -> None:
+    """Find the surfaces at the workspace's columns and rows, among some parts, and note which were hit."""
     _aim(work, count)
     for number in range(len(parts)):
-        if in_tile[number] and intersect(work.rays, count, parts[number], number):
-            find_surface(work.rays, count, parts[number], number, work.surfaces)
+        seen[number] = wanted[number] and intersect(work.rays, count, parts[number], number)
+    clear_surfaces(work.surfaces, count)
     for number in range(len(parts)):
-        if in_tile[number] and parts[number].pattern != PLAIN:
-            paint_pattern(work.rays, count, parts[number], number, work.surfaces)
+        if seen[number]:
+            add_surface(work.rays, count, parts[number], number, work.surfaces)
+            if parts[number].pattern != PLAIN:
+                paint_pattern(work.rays, count, parts[number], number, work.surfaces)
     _aim_at_sun(work, count)
-    _gather_casters(work, count, candidates, footprint)
+
+
+@compiled
+def _shade(work: Record, count: int, parts: Parts, wanted: Mask, shading: Mask) -> None:
+    """Light the surfaces, under the shadows of some parts, and note which cast any."""
     for number in range(len(parts)):
-        if candidates.casters[number]:
-            intersect(work.sun_rays, count, parts[number], number)
+        shading[number] = wanted[number] and intersect(work.sun_rays, count, parts[number], number)
     light(work.rays, count, work.sun_rays, work.surfaces)
 
 
 @compiled
 def _average_corners(work: Record) -> int:
     """Set each pixel to the mean of its corners. List the pixels on edges, and tell how many there are."""
-    seen, stride = work.surfaces.colour, TILE + 1
-    for pixel in range(TILE * stride - 1):
+    seen = work.surfaces.colour
+    for pixel in range(TILE * STRIDE - 1):
         contrast = f32(0)
         for channel in range(3):
             a, b = seen[channel, pixel], seen[channel, pixel + 1]
-            c, d = seen[channel, pixel + stride], seen[channel, pixel + stride + 1]
+            c, d = seen[channel, pixel + STRIDE], seen[channel, pixel + STRIDE + 1]
             work.pixels[channel, pixel] = (a + b + c + d) * f32(0.25)
             contrast = max(contrast, max(a, b, c, d) - min(a, b, c, d))
         work.contrast[pixel] = contrast
     edges = 0
     for row in range(TILE):
-        for pixel in range(row * stride, row * stride + TILE):
+        for pixel in range(row * STRIDE, row * STRIDE + TILE):
             work.edges[edges] = pixel
             edges += work.contrast[pixel] > f32(EDGE_CONTRAST)
     return edges
+
+
+@compiled
+def _smooth_edges(
+    work: Record, edges: int, left: int, top: int, parts: Parts, candidates: Candidates
+) -> None:
+    """Cast more rays through the pixels on edges, at only those parts that the corners' rays found."""
+    samples = len(SAMPLES)
+    for first in range(0, edges, PACKET // samples):
+        batch = work.edges[first : min(edges, first + PACKET // samples)]
+        for edge, pixel in enumerate(batch):
+            for sample in range(samples):
+                work.column[edge * samples + sample] = left + pixel % STRIDE + SAMPLES[sample][0]
+                work.row[edge * samples + sample] = top + pixel // STRIDE + SAMPLES[sample][1]
+        count = math.ceil(len(batch) * samples / VECTOR) * VECTOR
+        _look(work, count, parts, candidates.seen, candidates.spare)
+        _shade(work, count, parts, candidates.shading, candidates.spare)
+        for edge, pixel in enumerate(batch):
+            for channel in range(3):
+                total = work.pixels[channel, pixel]
+                for sample in range(samples):
+                    total += work.surfaces.colour[channel, edge * samples + sample]
+                work.pixels[channel, pixel] = total / f32(samples + 1)
 
 
 @compiled
@@ -167,27 +220,13 @@ def _draw_tile(
     work: Record, left: int, top: int, parts: Parts, in_tile: Mask, candidates: Candidates, footprint: Record
 ) -> None:
     """Leave a tile's colours in the workspace's pixels."""
-    stride, samples = TILE + 1, len(SAMPLES)
-    footprint.count = 0
-    for corner in range(PACKET):
-        work.column[corner], work.row[corner] = left + corner % stride, top + corner // stride
-    _trace(work, np.int64(PACKET), parts, in_tile, candidates, footprint)
-    edges = _average_corners(work)
-    for first in range(0, edges, PACKET // samples):
-        batch = min(edges - first, PACKET // samples)
-        for edge in range(batch):
-            pixel = work.edges[first + edge]
-            for sample in range(samples):
-                work.column[edge * samples + sample] = left + pixel % stride + SAMPLES[sample][0]
-                work.row[edge * samples + sample] = top + pixel // stride + SAMPLES[sample][1]
-        _trace(work, batch * samples, parts, in_tile, candidates, footprint)
-        for edge in range(batch):
-            pixel = work.edges[first + edge]
-            for channel in range(3):
-                total = work.pixels[channel, pixel]
-                for sample in range(samples):
-                    total += work.surfaces.colour[channel, edge * samples + sample]
-                work.pixels[channel, pixel] = total / f32(samples + 1)
+    for row in range(STRIDE):
+        for column in range(STRIDE):
+            work.column[row * STRIDE + column], work.row[row * STRIDE + column] = left + column, top + row
+    _look(work, len(work.row), parts, in_tile, candidates.seen)
+    _choose_shading(candidates, footprint, _find_footprint(work, footprint))
+    _shade(work, len(work.row), parts, candidates.shading, candidates.shading)
+    _smooth_edges(work, _average_corners(work), left, top, parts, candidates)
 
 
 @entry_point
@@ -217,4 +256,4 @@ def draw_tiles(
                 pixels = image[top + row, left:]
                 for column in range(min(TILE, width - left)):
                     for channel in range(3):
-                        pixels[column, channel] = work.pixels[channel, row * (TILE + 1) + column] + f32(0.5)
+                        pixels[column, channel] = work.pixels[channel, row * STRIDE + column] + f32(0.5)
