@@ -59,8 +59,10 @@ class Canvas:
         return self._image
 
     def _seen_by_camera(self, points: Array) -> Array:
-        return (points - self._eye) @ self._to_tiles.T
+        seen: Array = (points - self._eye) @ self._to_tiles.T
+        return seen
 
 
 def _seen_by_sun(points: Array) -> Array:
-    return points @ tiles.TO_SUN_GRID.T + np.array(tiles.SUN_GRID_ORIGIN)
+    seen: Array = points @ tiles.TO_SUN_GRID.T + tiles.SUN_GRID_ORIGIN
+    return seen

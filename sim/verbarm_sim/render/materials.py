@@ -107,5 +107,6 @@ def metal(colour: Vector, point: Vector, half: Vector, is_box: bool, reflected: 
         to_trim = min(x, z) + width * f32(0.3)
     paint = BARE_STEEL if to_trim < width else scaled(colour, f32(METAL_DARKNESS))
     slant = dot(point, (f32(1), f32(0.8), f32(1.2))) / (half[0] + half[1] + half[2])
-    sheen = ramp(_noise(along(scaled(reflected, f32(1.6)), WHITE, f32(1.8) * slant)), 0.3, 0.85)
+    phase = f32(1.4) * slant + f32(1.5) * _noise(scaled(reflected, f32(0.7)))
+    sheen = ramp(abs(phase - np.floor(phase) - f32(0.5)), 0.12, 0.5)  # Bands, so no face is bright all over.
     return along(scaled(paint, f32(0.5)), mix(paint, WHITE, f32(0.14)), f32(2) * sheen * sheen)
