@@ -31,20 +31,21 @@ def forces(recording: Recording, time: float) -> list[tuple[Array, Array]]:
     touches = recording.touches[recording.touches["tick"] == tick]
     if not len(touches):
         return []
+    carried = recording.object_position[now] - recording.object_position[tick]
     agrees = touches["normal"] @ touches["normal"][touches["force"].argmax()] > 0
     return [
-        (np.average(side["point"], 0, side["force"]), side["force"] @ side["normal"])
+        (np.average(side["point"], 0, side["force"]) + carried, side["force"] @ side["normal"])
         for side in (touches[agrees], touches[~agrees])
         if side["force"].sum() >= WEAKEST
     ]
 
 
 def draw_forces(image: Image, recording: Recording, time: float, camera: Camera) -> None:
-    """Draw an arrow from each point of contact, the way that the hand pushes."""
+    """Draw an arrow onto each point of contact, the way that the hand pushes."""
     height, width, _ = image.shape
     for point, force in forces(recording, time):
         reach = unit(force) * min(ONE_NEWTON * math.sqrt(length(force)), LONGEST)
-        ends = (np.array([point, point + reach]) - camera.eye) @ camera.projection((width, height)).T
+        ends = (np.array([point - reach, point]) - camera.eye) @ camera.projection((width, height)).T
         if (ends[:, 2] > 0).all():
             tail, tip = ends[:, :2] / ends[:, 2:]
             _draw_polygon(image, _arrow(tail, tip, height))

@@ -35,12 +35,17 @@ class Canvas:
             stale_tiles, stale_sun_cells = np.ones(self._tile_grid, bool), np.ones(_SUN_GRID, bool)
         else:
             moved = (pose.boxes != self._shown.boxes).any((1, 2))
-            before_and_after = np.concatenate([self._shown.boxes[moved], pose.boxes[moved]])
-            stale_tiles = any_coverage(self._seen_by_camera(before_and_after), self._tile_grid)
-            stale_sun_cells = any_coverage(_seen_by_sun(before_and_after), _SUN_GRID)
+            shadow_moved = moved & pose.casts_shadow
+            boxes = np.stack([self._shown.boxes, pose.boxes], 1)
+            stale_tiles = any_coverage(self._seen_by_camera(boxes[moved]).reshape(-1, 8, 3), self._tile_grid)
+            stale_sun_cells = any_coverage(_seen_by_sun(boxes[shadow_moved]).reshape(-1, 8, 3), _SUN_GRID)
         candidates = tiles.Candidates(
-            by_tile=coverage(self._seen_by_camera(pose.boxes), self._tile_grid),
-            by_sun_cell=coverage(_seen_by_sun(pose.boxes), _SUN_GRID).reshape(SUN_CELLS**2, -1),
+            by_tile=coverage(
+                self._seen_by_camera(pose.boxes), self._tile_grid, np.ones(len(pose.parts), bool)
+            ),
+            by_sun_cell=coverage(_seen_by_sun(pose.boxes), _SUN_GRID, pose.casts_shadow).reshape(
+                SUN_CELLS**2, -1
+            ),
             heights=pose.boxes[..., 2].max(1),
             seen=np.empty(len(pose.parts), bool),
             shading=np.empty(len(pose.parts), bool),

@@ -13,13 +13,13 @@ _SLACK = 0.01  # Cells, for rounding.
 _BEYOND = 1e9
 
 
-def coverage(boxes: Array, shape: tuple[int, int]) -> Mask:
-    """Whether each box overlaps each cell (rows, columns, boxes).
+def coverage(boxes: Array, shape: tuple[int, int], wanted: Mask) -> Mask:
+    """Whether each wanted box overlaps each cell (rows, columns, boxes).
 
     Boxes are corners (N, 8, 3) as (column, row, 1) × depth, ordered as by `parts.corners`.
     """
     covered = np.zeros((*shape, len(boxes)), bool)
-    _mark(boxes, np.arange(len(boxes)), covered)
+    _mark(boxes[wanted], np.flatnonzero(wanted), covered)
     return covered
 
 

@@ -20,6 +20,11 @@ def link_shapes(link: Link) -> tuple[Shape, ...]:
     return _link_looks().get(link.name, (link.shape,) if link.shape else ())
 
 
+def casts_shadow(link: Link) -> bool:
+    """Whether a link's shapes shade anything."""
+    return link.name not in _looks()["shadowless"]
+
+
 @cache
 def room_shapes() -> tuple[Shape, ...]:
     """What never moves, in the world's frame: the floor, the seat and the person's lower half."""

@@ -34,7 +34,7 @@ SURFACES = np.dtype(
     ]
 )
 
-# High and in front, so that the hand's shadow shows its height and the person's own falls behind them.
+# High and in front, so that the hand's shadow shows its height and falls near it.
 TO_SUN = constant(unit((0.3, -0.22, 1.0)))
 # These sum to about 1 on the table top. The fill comes from the camera, and rounds what the sun misses.
 SUNLIGHT = f32(0.5)

@@ -27,16 +27,16 @@ LEAD_TICKS = 24  # The approach and the withdrawal tell a poke from a slap, so t
 FOLLOW = 0.3  # m. The shot lets a target go when it flies or rolls further than this from the hand.
 FLESH = 0.025  # m round each joint.
 AIR = 0.02  # m between the subject and the edge of the picture.
-MOMENTS = 4  # At which visibility is judged.
+MOMENTS = 7  # At which visibility is judged. With fewer, a turning hand can sweep over the target unseen.
 
 # What a viewpoint is scored on. Each measure runs from 0 to 1.
 HAND_WEIGHT = 2.0
 CONTACT_WEIGHT = 1.0
-TARGET_WEIGHT = 1.5
+TARGET_WEIGHT = 3.0
 MOTION_WEIGHT = 1.2
 PROFILE_WEIGHT = 0.6
 NEARNESS_WEIGHT = 1.0
-CUSTOM_WEIGHT = 0.6
+CUSTOM_WEIGHT = 1.0
 
 
 def frame_shot(recording: Recording, *, aspect: float = DEFAULT_SIZE[0] / DEFAULT_SIZE[1]) -> Camera:
@@ -50,8 +50,9 @@ def frame_shot(recording: Recording, *, aspect: float = DEFAULT_SIZE[0] / DEFAUL
     moments = contact[np.linspace(0, len(contact) - 1, MOMENTS).astype(int)]
     approach = recording.fingertips[ticks[0] : contact[-1] + 1].mean(1)
     pointing = recording.fingertips[moments] - recording.wrist_position[moments, None]
+    visibility = np.array([_visibility(recording, stage, tick, eyes) for tick in moments])
     scores = (
-        np.mean([_visibility(recording, stage, tick, eyes) for tick in moments], 0)
+        (visibility.mean(0) + visibility.min(0)) / 2
         + MOTION_WEIGHT * _side_on(_motion(recording.object_position[ticks], approach), backward)
         + PROFILE_WEIGHT * _side_on(pointing.reshape(-1, 3), backward)
         + NEARNESS_WEIGHT * distances.min() / distances
@@ -123,7 +124,7 @@ def _visibility(recording: Recording, stage: Stage, tick: int, eyes: Array) -> A
     inside_target = (boxes + boxes.mean(1, keepdims=True)).reshape(-1, 3) / 2
     joints = recording.link_frames[0][tick, _hand_links(recording)]
     score = HAND_WEIGHT * share_seen(np.concatenate([joints, recording.fingertips[tick]]), hand) ** 2
-    score += TARGET_WEIGHT * share_seen(inside_target, target)
+    score += TARGET_WEIGHT * np.sqrt(share_seen(inside_target, target))  # A glimpse is far better than none.
     links = np.unique(recording.touches["link"][recording.touches["tick"] == tick])
     if touching := stage.parts_of_links(links.tolist()):
         score += CONTACT_WEIGHT * share_seen(pose.parts["centre"][touching], touching)

@@ -6,6 +6,7 @@ import numpy as np
 
 from verbarm_sim.recording import TICK, Recording
 from verbarm_sim.render import looks
+from verbarm_sim.render.coverage import Mask
 from verbarm_sim.render.parts import PART, Parts, corners, part
 from verbarm_sim.rotations import IDENTITY, Array, matrix, turn, unit
 
@@ -20,6 +21,7 @@ class Pose(NamedTuple):
 
     parts: Parts
     boxes: Array  # (N, 8, 3): the corners of a box round each part.
+    casts_shadow: Mask  # (N)
 
 
 class Stage:
@@ -28,7 +30,7 @@ class Stage:
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
         links, objects, table = recording.skeleton.links, recording.scene.objects, recording.scene.table
-        loads = [  # In the order of `_carrier_frames`.
+        loads = [  # In the order of `_carrier_frames`. What is lowest comes last, to be found hidden.
             *(looks.link_shapes(link) for link in links),
             *(solid.shapes for solid in objects),
             *(solid.slider.shapes if solid.slider else () for solid in objects),
@@ -37,7 +39,12 @@ class Stage:
         ]
         shapes = [shape for load in loads for shape in load]
         self._carriers = np.repeat(np.arange(len(loads)), [len(load) for load in loads])
-        self._local = Pose(np.array(list(map(part, shapes)), PART), np.array(list(map(corners, shapes))))
+        shadowless = [number for number, link in enumerate(links) if not looks.casts_shadow(link)]
+        self._local = Pose(
+            parts=np.array(list(map(part, shapes)), PART),
+            boxes=np.array(list(map(corners, shapes))),
+            casts_shadow=~np.isin(self._carriers, shadowless),
+        )
         self._slider_axes = np.reshape([s.slider.axis if s.slider else (0, 0, 0) for s in objects], (-1, 3))
         self._fixed_positions = np.array([table.position, (0, 0, 0)])
         self._fixed_rotations = matrix([table.orientation, IDENTITY])
@@ -59,7 +66,7 @@ class Stage:
         parts = self._local.parts.copy()
         parts["centre"] = positions + turn(rotations, parts["centre"])
         parts["to_local"] = parts["to_local"] @ inverses
-        return Pose(parts, positions[:, None] + self._local.boxes @ inverses)
+        return Pose(parts, positions[:, None] + self._local.boxes @ inverses, self._local.casts_shadow)
 
     def _carrier_frames(self, time: float) -> tuple[Array, Array]:
         recording, last = self._recording, len(self._recording) - 1

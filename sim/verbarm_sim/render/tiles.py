@@ -48,6 +48,7 @@ STRIDE = TILE + 1
 EDGE_CONTRAST = 14.0  # Of 255. Corners that differ by less show no steps without more rays.
 SAMPLES = ((0.375, 0.125), (0.875, 0.375), (0.625, 0.875), (0.125, 0.625))  # A rotated grid within a pixel.
 VECTOR = 8  # Rays traced at once. Tracing a few spare ones is quicker than finishing one at a time.
+HEIGHT_STEP = 1e-4  # m
 SHADOW_BIAS = f32(2e-4)  # m. Sun rays start this far off the surface, or rounding lets it shade itself.
 
 # The sun looks at the scene through a grid, which tells each sun ray what might be in its way.
@@ -84,7 +85,7 @@ class Candidates(NamedTuple):
 
     by_tile: Mask  # (tile rows, tile columns, parts)
     by_sun_cell: Mask  # (sun cells, parts)
-    heights: Array  # (parts): a part shades nothing that is higher than its top.
+    heights: Array  # (parts): a ray that stays above a part's top cannot hit it.
     seen: Mask  # (parts): room for those that show in the tile being drawn.
     shading: Mask  # (parts): and for those that shade it.
     spare: Mask  # (parts)
@@ -138,23 +139,40 @@ def _find_footprint(work: Record, footprint: Record) -> float:
 
 @compiled
 def _choose_shading(candidates: Candidates, footprint: Record, lowest: float) -> None:
-    shading = candidates.shading
+    """Note the parts that lie over a footprint. Parts are convex, so one seen alone cannot shade the tile."""
+    shading, seen, parts_seen = candidates.shading, candidates.seen, 0
     for number in range(len(shading)):
         shading[number] = False
+        parts_seen += seen[number]
     for cell in footprint.cells[: footprint.count]:
         in_cell = candidates.by_sun_cell[cell]
         for number in range(len(shading)):
             shading[number] |= in_cell[number]
     for number in range(len(shading)):
-        shading[number] &= candidates.heights[number] > lowest
+        shading[number] &= (candidates.heights[number] > lowest) & (parts_seen > seen[number])
 
 
 @compiled
-def _look(work: Record, count: int, parts: Parts, wanted: Mask, seen: Mask) -> None:
+def _lowest(rays: Record, count: int) -> float:
+    """A height that no ray goes below before it stops."""
+    steps = np.int32(0)  # Whole numbers, because the least of many floats is found only one at a time.
+    for ray in range(count):
+        drop = -rays.direction[2, ray] * rays.distance[ray]
+        steps = max(steps, np.int32(drop * f32(1 / HEIGHT_STEP)))
+    lowest: float = rays.origin[2, 0] - (steps + 1) * HEIGHT_STEP
+    return lowest
+
+
+@compiled
+def _look(work: Record, count: int, parts: Parts, heights: Array, wanted: Mask, seen: Mask) -> None:
     """Find the surfaces at the workspace's columns and rows, among some parts, and note which were hit."""
     _aim(work, count)
+    lowest = -float(FAR)
     for number in range(len(parts)):
-        seen[number] = wanted[number] and intersect(work.rays, count, parts[number], number)
+        within_reach = wanted[number] and heights[number] > lowest
+        seen[number] = within_reach and intersect(work.rays, count, parts[number], number)
+        if seen[number]:
+            lowest = _lowest(work.rays, count)
     clear_surfaces(work.surfaces, count)
     for number in range(len(parts)):
         if seen[number]:
@@ -205,7 +223,7 @@ def _smooth_edges(
                 work.column[edge * samples + sample] = left + pixel % STRIDE + SAMPLES[sample][0]
                 work.row[edge * samples + sample] = top + pixel // STRIDE + SAMPLES[sample][1]
         count = math.ceil(len(batch) * samples / VECTOR) * VECTOR
-        _look(work, count, parts, candidates.seen, candidates.spare)
+        _look(work, count, parts, candidates.heights, candidates.seen, candidates.spare)
         _shade(work, count, parts, candidates.shading, candidates.spare)
         for edge, pixel in enumerate(batch):
             for channel in range(3):
@@ -223,7 +241,7 @@ def _draw_tile(
     for row in range(STRIDE):
         for column in range(STRIDE):
             work.column[row * STRIDE + column], work.row[row * STRIDE + column] = left + column, top + row
-    _look(work, len(work.row), parts, in_tile, candidates.seen)
+    _look(work, len(work.row), parts, candidates.heights, in_tile, candidates.seen)
     _choose_shading(candidates, footprint, _find_footprint(work, footprint))
     _shade(work, len(work.row), parts, candidates.shading, candidates.shading)
     _smooth_edges(work, _average_corners(work), left, top, parts, candidates)

@@ -161,7 +161,8 @@ def test_force_arrow_points_the_way_of_the_push_and_grows_with_it(record, solid)
     assert not len(arrow_pixels(recording, 5 * TICK))
     for tick, metres in [(10, 0.05), (22, 0.15)]:  # A one-tick hit is still there two ticks later.
         columns = arrow_pixels(recording, tick * TICK)
-        assert (columns.min(), columns.max()) == pytest.approx((160, 160 + metres * FOCAL / 1.5), abs=2)
+        assert np.bincount(columns).argmax() > columns.mean()  # It is widest at its head.
+        assert (columns.min(), columns.max()) == pytest.approx((160 - metres * FOCAL / 1.5, 160), abs=2)
 
 
 def test_the_two_sides_of_a_grip_do_not_cancel(record, solid):
