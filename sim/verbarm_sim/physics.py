@@ -1,17 +1,17 @@
 """The only file that calls PyBullet. It builds bodies, drives motors, steps and reads back."""
 
 import math
+import os
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
-import pybullet as bullet
-
+from verbarm_sim.recording import GRAVITY
 from verbarm_sim.rotations import IDENTITY
 from verbarm_sim.scene import Scene, Solid
 from verbarm_sim.shapes import Shape
 from verbarm_sim.skeleton import Skeleton
 
-GRAVITY = 9.81
 SOLVER_ITERATIONS = 30
 GAIN_RATE = 120  # Hz at which the skeleton's gains are stated.
 # Flesh gives a little. These keep sustained penetration under 2 mm, and a grip from creeping.
@@ -19,13 +19,30 @@ FLESH = {"lateralFriction": 1.0, "contactStiffness": 3e4, "contactDamping": 300,
 CONTACT_BREAKING = 0.1  # A share of a shape's size. At Bullet's 0.02, fingers lose their contact points.
 ROLLING_RESISTANCE = 0.0008  # m. Without it a ball that is nudged never stops.
 SPRING_PRELOAD = 0.4  # N that hold a slider at rest against its own weight.
+FINGER_PAD = 0.004  # m. A soft fingertip resists twisting, so two of them can turn a bead.
+
+
+def _import_quietly() -> Any:
+    """PyBullet writes its build time to standard error, from C, when it is imported."""
+    saved, silence = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(silence, 2)
+    try:
+        return import_module("pybullet")
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+        os.close(silence)
+
+
+bullet = _import_quietly()
+_idle_clients: list[int] = []  # Connecting takes 30 ms; emptying a client takes 1 and repeats as exactly.
 
 
 class Physics:
     """One Bullet client, holding one body and one scene. Several can share a process."""
 
     def __init__(self, skeleton: Skeleton, scene: Scene, angles: Sequence[float], step: float) -> None:
-        self._client = bullet.connect(bullet.DIRECT)
+        self._client = _idle_clients.pop() if _idle_clients else bullet.connect(bullet.DIRECT)
         self._call(bullet.setGravity, 0, 0, -GRAVITY)
         self._call(
             bullet.setPhysicsEngineParameter,
@@ -44,8 +61,11 @@ class Physics:
         self._palm = skeleton.index["palm"]
 
     def close(self) -> None:
-        """Free the client."""
-        self._call(bullet.disconnect)
+        """Empty the client and hand it on. Nothing may be called afterwards."""
+        if self._client >= 0:
+            self._call(bullet.resetSimulation)
+            _idle_clients.append(self._client)
+            self._client = -1
 
     def step(self, targets: list[float], speeds: list[float], torques: list[float]) -> Sequence[Any]:
         """Advance one physics step under these motor settings, and return Bullet's contact points."""
@@ -134,7 +154,7 @@ class Physics:
             shape = self._add_shapes(slider.shapes)
             links = [_link(solid.mass, shape, -1, bullet.JOINT_PRISMATIC, slider.axis)]
         number = self._add_tree(base, links)
-        rolls = all(shape.kind == "sphere" for shape in solid.shapes)
+        rolls = any(shape.kind != "box" for shape in solid.shapes)
         for link in range(-1, len(links)):
             self._call(
                 bullet.changeDynamics,
@@ -165,7 +185,9 @@ class Physics:
         ]
         number = self._add_tree({"baseMass": 0}, links)
         for joint, (link, angle) in enumerate(zip(skeleton.links, angles, strict=True)):
-            flesh = FLESH if link.shape else {}
+            flesh = dict(FLESH) if link.shape else {}
+            if link.name in ("thumb_tip", "index_tip"):
+                flesh["spinningFriction"] = FINGER_PAD
             self._call(bullet.changeDynamics, number, joint, localInertiaDiagonal=link.inertia, **flesh)
             self._limit(number, joint, *link.limits)
             self._call(bullet.resetJointState, number, joint, angle)

@@ -16,6 +16,7 @@ from verbarm_sim.skeleton import Skeleton
 
 FORMAT_VERSION = 1
 TICK = 1 / 60  # s between motor commands, and between rows of a recording.
+GRAVITY = 9.81  # m/s²
 
 NOTHING = -2
 CONTACT = np.dtype(

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
 
 from verbarm_xschemas.body import Activity, Body, SynergyFailure
 from verbarm_xschemas.net import DONE, Condition, Net, Parameter, Transition, Value, failed, failure_in
@@ -84,8 +84,7 @@ class Execution:
         if not condition.setting:
             return self._body.perceive(condition.name) == condition.side
         if condition.name == REPEAT.name:
-            repeats = self._parameters.get("repeats")
-            return (isinstance(repeats, int) and self._repeats < repeats) == condition.side
+            return (self._repeats < cast("int", self._parameters.get("repeats") or 0)) == condition.side
         return bool(self._parameters.get(condition.name)) == condition.side
 
     def _fire_one(self) -> bool:
@@ -118,9 +117,10 @@ class Execution:
         running = next((each for each in self._running if each.stepped != self._time), None)
         if running is None:
             return False
+        initiated = running.stepped is not None  # Only what has begun can be aborted (Figure 3.3).
         running.stepped = running.firing.end = self._time
         transition = running.transition
-        if any(map(self._aborts, transition.until)):
+        if initiated and any(map(self._aborts, transition.until)):
             self._end(running, "aborted", transition.gives)
         elif self._time - running.firing.start > transition.timeout:
             self._end(running, "failed", {failed(transition.or_fail): 1})
@@ -130,7 +130,7 @@ class Execution:
             except StopIteration:
                 self._end(running, "done", transition.gives)
             except SynergyFailure as failure:
-                self._end(running, "failed", {failed(str(failure)): 1})
+                self._end(running, "failed", {failed(str(failure) or transition.or_fail): 1})
         return True
 
     def _aborts(self, arc: Condition | str) -> bool:
@@ -158,9 +158,9 @@ class Execution:
         self.marking.update(tokens)
         self._marked = self._with_tokens()
         self._last_active = self._time
-        for place in tokens:
-            if place == DONE or failure_in(place):
-                self._finish(failure_in(place))
+        failure = next(filter(None, map(failure_in, tokens)), None)
+        if failure or DONE in tokens:
+            self._finish(failure)
 
     def _finish(self, failure: str | None) -> None:
         self.finished, self.failure = True, failure

@@ -1,0 +1,60 @@
+"""The simulated body as a net sees it, and the policy that a net and its synergies make together."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from verbarm_sim import arm_synergies, hand_synergies
+from verbarm_sim.motor import Motor
+from verbarm_sim.percepts import PERCEPTS, Senses
+from verbarm_sim.recording import TICK
+from verbarm_sim.rotations import Array
+from verbarm_sim.world import Observation
+from verbarm_xschemas import Execution
+from verbarm_xschemas.body import PRESHAPES, Activity
+from verbarm_xschemas.net import Value
+
+SYNERGIES: dict[str, Callable[..., Activity]] = {
+    "move arm": arm_synergies.move_arm,
+    "move arm to": arm_synergies.move_arm_to,
+    "pivot wrist": arm_synergies.pivot_wrist,
+    "wait": arm_synergies.wait,
+    "apply hand": hand_synergies.apply_hand,
+    "tighten grip": hand_synergies.tighten_grip,
+    "release": hand_synergies.release,
+    **{request.synergy: partial(hand_synergies.preshape, posture) for posture, request in PRESHAPES.items()},
+}
+
+
+class SimulatedBody:
+    """Implements `verbarm_xschemas.Body`. It knows the world only through observations."""
+
+    def __init__(self, senses: Senses) -> None:
+        self.senses = senses
+        self.motor = Motor()
+
+    def start(self, synergy: str, arguments: Mapping[str, Value]) -> Activity:
+        """Begin a synergy."""
+        if synergy not in SYNERGIES:
+            raise ValueError(f'Unknown synergy "{synergy}". The body has: {", ".join(SYNERGIES)}.')
+        return SYNERGIES[synergy](self.motor, self.senses, **arguments)
+
+    def perceive(self, percept: str) -> bool | None:
+        """Whether a percept holds."""
+        if percept not in PERCEPTS:
+            raise ValueError(f'Unknown percept "{percept}". The body has: {", ".join(PERCEPTS)}.')
+        return PERCEPTS[percept](self.senses)
+
+
+class NetPolicy:
+    """Turns observations into motor commands by running a net."""
+
+    def __init__(self, execution: Execution, body: SimulatedBody) -> None:
+        self._execution, self._body = execution, body
+        self._first_tick = body.senses.observation.tick
+
+    def act(self, observation: Observation) -> Array | None:
+        """The next motor command, or None once the net has finished."""
+        if observation is not self._body.senses.observation:
+            self._body.senses.update(observation)
+        self._execution.advance((observation.tick - self._first_tick) * TICK)
+        return None if self._execution.finished else self._body.motor.command()

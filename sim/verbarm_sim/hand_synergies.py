@@ -1,0 +1,131 @@
+"""The synergies that shape, close and open the hand (§3.2.1)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from verbarm_sim import hand, paths
+from verbarm_sim.arm_synergies import SEEKING_SPEED, follow, placement_of
+from verbarm_sim.kinematics import FINGERS, STRENGTH
+from verbarm_sim.motor import Motor
+from verbarm_sim.percepts import Senses
+from verbarm_sim.postures import GRIPS, PRESHAPE_CLEARANCE, Opposition
+from verbarm_sim.recording import GRAVITY, TICK
+from verbarm_sim.rotations import length
+from verbarm_xschemas.body import Activity, SynergyFailure
+
+CLOSING_TIME = 0.28  # s
+CLOSING_TORQUE = 0.15  # N·m. Enough to move a finger, too little to fling a bead.
+CLOSING_DEPTH = 0.008  # m past the expected surface that a digit goes in search of it.
+SQUEEZE = 0.25  # rad that the knuckles are driven past contact, so that their torque limit sets the force.
+SQUEEZE_TIME = 0.08  # s
+FINGER_LEVER = 0.058  # m from a knuckle to its bent fingertip.
+LIGHTEST_GRIP, STRONGEST_GRIP = 4.0, 60.0  # N
+GRIP_MARGIN = 1.3  # Grip force over the load; it holds down to a friction of about 0.4.
+TIGHTENING = 1.5
+OPENING_TIME = 0.2  # s
+SEEKING_DEPTH = 0.015  # m past the expected surface that an open hand goes in search of it.
+WRAP_SHARES = np.array(hand.shape((6.0, 1.0, 0.7), (0.5, 0.35)))  # Of the wrap's torque, by joint.
+
+
+def preshape(posture: str, motor: Motor, senses: Senses) -> Activity:
+    """GRASP, WRAP, PINCH, PALM, PLATFORM or POINT: shape the hand for the object, in step with the reach."""
+    senses.posture = posture
+    yield  # The reach now chooses a placement for this posture, which fixes the aperture.
+    yield from _shape(motor, placement_of(motor).fingers, paths.SHAPED_BY * motor.reach_time)
+
+
+def _shape(motor: Motor, fingers: Sequence[float], duration: float) -> Activity:
+    start = motor.fingers
+    for motor.fingers in start + np.outer(paths.progress(duration), fingers - start):
+        yield
+
+
+def apply_hand(
+    motor: Motor, senses: Senses, *, duration: float | None = None, accel: float = 0.0
+) -> Activity:
+    """APPLY_HAND: close the fingers, or move an open hand, until the object is felt.
+
+    A grip is made firm enough to move the object's weight at `accel`.
+    """
+    placement = placement_of(motor)
+    if senses.posture not in GRIPS:
+        yield from _lay_on(motor, senses, duration)
+        return
+    motor.finger_torques = np.full(len(motor.fingers), CLOSING_TORQUE)
+    if placement.opposition:
+        yield from _oppose(motor, senses, placement.opposition)
+    else:
+        yield from _shape(motor, hand.WRAP_CLOSED, 1.3 * CLOSING_TIME)
+    load = GRIP_MARGIN * senses.weight * (GRAVITY + accel)
+    yield from _squeeze(motor, senses, LIGHTEST_GRIP + load)
+    if not senses.touching:
+        raise SynergyFailure("missed")
+
+
+def _lay_on(motor: Motor, senses: Senses, duration: float | None) -> Activity:
+    placement = placement_of(motor)
+    start, inward = motor.wrist, placement.press
+    end = start - placement.retreat
+    beside = end - inward * ((end - start) @ inward) * (senses.posture == "platform")  # Under, and then up.
+    for _ in follow(
+        motor, [start, beside, beside, end], duration or paths.fitts_time(float(length(end - start)))
+    ):
+        if senses.touching and length(motor.wrist - end) < SEEKING_DEPTH:
+            return
+        yield
+    for _ in range(round(SEEKING_DEPTH / SEEKING_SPEED / TICK)):
+        if senses.touching:
+            return
+        motor.wrist = motor.wrist + inward * SEEKING_SPEED * TICK
+        yield
+    raise SynergyFailure("missed")
+
+
+def _oppose(motor: Motor, senses: Senses, grip: Opposition) -> Activity:
+    """Bring each fingertip in along the line of the grip until it touches."""
+    motor.fingers = motor.fingers.copy()
+    motor.finger_torques[hand.JOINTS["thumb"]] *= len(grip.digits)
+    for share in paths.progress(CLOSING_TIME).tolist():
+        closing = [digit for digit in grip.digits if digit not in senses.touching]
+        if not closing:
+            break
+        gap = grip.width / 2 + PRESHAPE_CLEARANCE - share * (PRESHAPE_CLEARANCE + CLOSING_DEPTH)
+        for digit in closing:
+            motor.fingers[hand.JOINTS[digit]] = hand.opposed(digit, grip.centre, grip.axis, gap)
+        yield
+    motor.squeezing = tuple(digit for digit in grip.digits[1:] if digit in senses.touching) or grip.digits[1:]
+    motor.fingers = np.array(senses.observation.joint_angles[FINGERS])
+    for digit in motor.squeezing:
+        motor.fingers[hand.JOINTS[digit].start] += SQUEEZE
+
+
+def _squeeze(motor: Motor, senses: Senses, force: float) -> Activity:
+    """Build the grip up to `force`. The thumb stays stiff, and the fingers press the object against it."""
+    start, motor.grip_force = motor.grip_force, min(force, STRONGEST_GRIP)
+    for share in paths.progress(SQUEEZE_TIME).tolist():
+        torque = max(CLOSING_TORQUE, (start + share * (motor.grip_force - start)) * FINGER_LEVER)
+        if senses.posture == "wrap":
+            motor.finger_torques = WRAP_SHARES * torque
+        else:
+            motor.finger_torques = STRENGTH[FINGERS].copy()
+            for digit in motor.squeezing:
+                motor.finger_torques[hand.JOINTS[digit].start] = torque / len(motor.squeezing)
+        yield
+    senses.note_grip(held=True)
+
+
+def tighten_grip(motor: Motor, senses: Senses) -> Activity:
+    """TIGHTEN_GRIP: grip harder."""
+    yield from _squeeze(motor, senses, TIGHTENING * motor.grip_force)
+
+
+def release(motor: Motor, senses: Senses) -> Activity:
+    """RELEASE: open the hand, ending any grip."""
+    senses.note_grip(held=False)
+    if motor.grip_force:
+        motor.grip_force, motor.squeezing = 0.0, ()
+        motor.fingers = np.array(senses.observation.joint_angles[FINGERS])
+        yield  # The targets come back to the fingers before the fingers get their strength back.
+        motor.finger_torques = STRENGTH[FINGERS].copy()
+        yield from _shape(motor, placement_of(motor).fingers, OPENING_TIME)

@@ -1,0 +1,105 @@
+"""Objects as the planner sees them: each convex piece is the space behind a set of planes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from verbarm_sim.rotations import Array, Z, length, matrix
+from verbarm_sim.scene import Solid
+from verbarm_sim.shapes import Shape
+
+
+def _ring(count: int, elevation: float = 0.0) -> Array:
+    angles = np.arange(count) * 2 * np.pi / count
+    level = np.cos(elevation)
+    return np.stack([level * np.cos(angles), level * np.sin(angles), np.full(count, np.sin(elevation))], -1)
+
+
+_ROUND = np.vstack([Z, -Z, _ring(16), *(_ring(10, angle) for angle in (-1.05, -0.5, 0.5, 1.05))])
+_NORMALS = {
+    "box": np.vstack([np.eye(3), -np.eye(3)]),
+    "cylinder": np.vstack([Z, -Z, _ring(16)]),
+    "sphere": _ROUND,
+    "capsule": _ROUND,
+}
+
+
+def support(shape: Shape, directions: Array) -> Array:
+    """How far the shape extends from its own centre along unit directions (..., 3) in its own frame."""
+    half = np.array(shape.size) / 2
+    if shape.kind == "box":
+        return np.abs(directions) @ half
+    ends: Array = np.abs(directions[..., 2])
+    if shape.kind == "cylinder":
+        return length(directions[..., :2]) * half[0] + ends * half[2]
+    return half[0] + ends * (half[2] - half[0])
+
+
+def extent(shapes: Iterable[Shape], directions: Array) -> Array:
+    """How far the shapes extend from their common origin along unit directions (..., 3)."""
+    reaches = [
+        directions @ shape.position + support(shape, directions @ matrix(shape.orientation))
+        for shape in shapes
+    ]
+    farthest: Array = np.max(reaches, 0)
+    return farthest
+
+
+def sides(solid: Solid) -> Array:
+    """The object's extents along its own axes, shortest first."""
+    return np.sort(extent(solid.shapes, np.eye(3)) + extent(solid.shapes, -np.eye(3)))
+
+
+@dataclass(frozen=True)
+class Hull:
+    """A solid at some pose. A point p is inside a piece when `normals @ p <= offsets`."""
+
+    centre: Array
+    radius: float
+    pieces: tuple[tuple[Array, Array], ...]
+
+    @classmethod
+    def of(cls, solid: Solid, position: Array, rotation: Array) -> "Hull":
+        """The hull of `solid` at this pose, with any slider at rest."""
+        shapes = (*solid.shapes, *(solid.slider.shapes if solid.slider else ()))
+        pieces = []
+        for shape in shapes:
+            local = _NORMALS[shape.kind]
+            normals = local @ (rotation @ matrix(shape.orientation)).T
+            pieces.append((normals, support(shape, local) + normals @ (position + rotation @ shape.position)))
+        radius = max(float(length(shape.position) + length(shape.size) / 2) for shape in shapes)
+        return cls(position, radius, tuple(pieces))
+
+    def distance(self, points: Array) -> Array:
+        """Signed distance of points (..., 3) from the surface. Beside an edge it is an underestimate."""
+        flat = points.reshape(-1, 3).T
+        each = [(normals @ flat - offsets[:, None]).max(0) for normals, offsets in self.pieces]
+        nearest: Array = np.min(each, 0)
+        return nearest.reshape(points.shape[:-1])
+
+    def entry(self, through: Array, directions: Array) -> tuple[Array, Array]:
+        """Where lines through these points (..., 3), run along `directions`, first meet the surface.
+
+        Returns the points met and the outward normals there. A line that misses gives NaN.
+        """
+        through, directions = np.broadcast_arrays(through, directions)
+        first = np.full(through.shape[:-1], np.inf)
+        facing = np.full(through.shape, np.nan)
+        for normals, offsets in self.pieces:
+            closing = directions @ normals.T
+            crossings = (offsets - through @ normals.T) / np.where(np.abs(closing) < 1e-9, 1e-9, closing)
+            entering = np.where(closing <= -1e-9, crossings, -np.inf)
+            enters, leaves = entering.max(-1), np.where(closing > -1e-9, crossings, np.inf).min(-1)
+            sooner = (enters <= leaves) & (enters < first)
+            first = np.where(sooner, enters, first)
+            facing = np.where(sooner[..., None], normals[entering.argmax(-1)], facing)
+        return through + np.where(np.isinf(first), np.nan, first)[..., None] * directions, facing
+
+    def side_normals(self) -> Array:
+        """The distinct directions (N, 3) in which its more or less upright faces look, made level."""
+        normals = np.vstack([normals for normals, _ in self.pieces])
+        upright = normals[np.abs(normals[:, 2]) < 0.45]
+        angles = np.atan2(upright[:, 1], upright[:, 0])
+        _, distinct = np.unique(np.round(angles / 0.3), return_index=True)
+        return np.stack([np.cos(angles), np.sin(angles), 0 * angles], -1)[distinct]

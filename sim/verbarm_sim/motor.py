@@ -1,0 +1,39 @@
+"""The set points that synergies adjust, and the motor command that they add up to."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from verbarm_sim import hand
+from verbarm_sim.kinematics import ARM, FINGERS, STRENGTH, solve
+from verbarm_sim.planning import Placement
+from verbarm_sim.rotations import Array
+from verbarm_sim.world import REST_ROTATION, REST_SWIVEL, REST_WRIST
+
+
+@dataclass
+class Motor:
+    """Where the hand is told to be, and how hard each joint may try."""
+
+    wrist: Array = field(default_factory=REST_WRIST.copy)
+    rotation: Array = field(default_factory=REST_ROTATION.copy)
+    swivel: float = REST_SWIVEL
+    fingers: Array = field(default_factory=lambda: np.array(hand.RELAXED))
+    arm_torques: Array = field(default_factory=STRENGTH[ARM].copy)
+    finger_torques: Array = field(default_factory=STRENGTH[FINGERS].copy)
+
+    # The plan that the reach made, which the synergies after it follow.
+    placement: Placement | None = None
+    reach_time: float = 0.5
+    grip_force: float = 0.0
+    squeezing: tuple[str, ...] = ()
+
+    def angles(self) -> Array:
+        """Every joint's target."""
+        return np.concatenate(
+            [solve(self.wrist.tolist(), self.rotation.tolist(), self.swivel)[0], self.fingers]
+        )
+
+    def command(self) -> Array:
+        """The motor command for `World.step`."""
+        return np.concatenate([self.angles(), self.arm_torques, self.finger_torques], dtype=np.float32)

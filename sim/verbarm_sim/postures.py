@@ -1,0 +1,255 @@
+"""For each posture, the ways in which the hand could be put on an object, worked out from its geometry."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from verbarm_sim import hand
+from verbarm_sim.hulls import Hull
+from verbarm_sim.rotations import Array, X, Y, Z, about, cross_matrix, length, turn, unit
+from verbarm_xschemas import SynergyFailure
+
+PRESHAPE_CLEARANCE = 0.016  # m. Less, and the fingertips clip the object on the way in.
+WIDEST_GRASP = 0.085  # m
+WIDEST_WRAP = 0.06  # m
+
+
+@dataclass(frozen=True)
+class Intent:
+    """What the hand will do once it is on the object. Vectors are in the world's frame."""
+
+    heading: Array  # The way that an open hand will press.
+    travel: Array  # How far the hand will then move.
+    turn: Array  # Or the rotation vector through which it will pivot.
+    offset: Array  # Where an open hand lands, from the middle of the surface.
+    standoff: float  # m from the surface at which an open hand ends its reach.
+
+
+@dataclass(frozen=True)
+class Opposition:
+    """A grip between thumb and fingertips, in the hand's frame."""
+
+    digits: tuple[str, ...]
+    centre: Array
+    axis: Array  # From the thumb to the fingers.
+    width: float
+
+
+@dataclass(frozen=True)
+class Options:
+    """Poses of one hand shape on the object. Arrays have a row for each pose."""
+
+    fingers: hand.Fingers
+    rotations: Array
+    wrists: Array
+    costs: Array
+    retreats: Array  # From the pose on the object to the pose at which the reach ends.
+    entries: Array  # The way that the hand is travelling as the reach ends.
+    presses: Array  # Into the surface; zero for a grip.
+    opposition: Opposition | None = None
+    turns: Array | None = None  # The pivot that comes closest to the intended one with this grip.
+
+
+def _options(fingers: hand.Fingers, opposition: Opposition | None = None, **arrays: Array) -> Options:
+    """Options from arrays whose leading axes broadcast against each other."""
+    trailing = {name: {"rotations": 2, "costs": 0}.get(name, 1) for name in arrays}
+    grid = np.broadcast_shapes(*(each.shape[: each.ndim - trailing[name]] for name, each in arrays.items()))
+    tails = {name: (3,) * count for name, count in trailing.items()}
+    rows = {
+        name: np.broadcast_to(each, grid + tails[name]).reshape(-1, *tails[name])
+        for name, each in arrays.items()
+    }
+    return Options(fingers, opposition=opposition, **rows)
+
+
+def _frame(x: Array, z: Array) -> Array:
+    """The rotations that have these x and z axes."""
+    x, z = np.broadcast_arrays(x, z)
+    return np.stack([x, turn(cross_matrix(z), x), z], -1)
+
+
+def _around(axis: Array, count: int) -> Array:
+    """Unit vectors at right angles to `axis`, evenly spaced."""
+    first = unit(cross_matrix(axis) @ (Z if abs(axis[2]) < 0.9 else Y))
+    return about(axis, np.arange(count) * 2 * np.pi / count) @ first
+
+
+def _surface(hull: Hull, intent: Intent) -> tuple[Array, Array, Array]:
+    """Points (N, 3) where a push along the heading meets the object, the way in there, and their costs.
+
+    The best is in line with the centre of mass. Higher ones leave a big hand room above the table.
+    """
+    top = hull.entry(hull.centre, -Z)[0][2] - hull.centre[2]
+    shares = np.array([0.0, 0.3, 0.6] if abs(intent.heading[2]) < 0.5 else [0.0])
+    points, normals = hull.entry(hull.centre + np.outer(shares * top, Z), intent.heading)
+    if np.isnan(points[0, 0]):
+        raise SynergyFailure("no surface to touch")
+    return points + intent.offset, -normals[0], 2 * shares**2
+
+
+@dataclass(frozen=True)
+class Pad:
+    """A part of the flat hand to press with."""
+
+    bend: float  # Of the knuckles.
+    along: float  # m from the knuckles to the middle of the contact; negative is on the palm.
+    cost: float
+    back: bool = False  # The backs of the fingers, for the side that a right palm cannot face.
+
+
+PALM_PADS = (Pad(0.0, -0.03, 0.0), Pad(0.0, 0.02, 0.3), Pad(-0.4, 0.015, 0.3), Pad(-0.4, 0.05, 0.8))
+FINGER_PADS = (
+    Pad(0.5, 0.06, 0.8),
+    Pad(1.0, 0.07, 0.9),
+    Pad(0.0, 0.02, 1.6, back=True),
+    Pad(0.9, 0.065, 2.2, back=True),
+)
+PLATFORM_PADS = (Pad(0.0, 0.0, 0.0), Pad(0.0, 0.015, 0.3))
+PAD_SHIFTS = np.array([0.0, -0.025, 0.025])  # m across the hand.
+PLATFORM_ENTRY = np.array(
+    [-0.18, 0.0, 0.025]
+)  # From under the object, back out until the fingertips clear it.
+
+
+def _flat(pad: Pad, points: Array, inward: Array, shifts: Array) -> tuple[Array, Array, Array]:
+    """Finger directions (R, 1, 1, 3), rotations and wrists (R, S, N, 3) that lay a pad on each point."""
+    tilt = about(Y, pad.bend)
+    facing = -1 if pad.back else 1
+    contacts = np.array([hand.KNUCKLES["index"][0], 0.0, -0.003]) + tilt @ (pad.along, 0, -0.009 * facing)
+    directions = _around(inward, 18)[:, None, None]
+    rotations = _frame(directions, -inward * facing) @ tilt.T
+    return directions, rotations, points - turn(rotations, (contacts + np.outer(shifts, Y))[:, None])
+
+
+def palm(hull: Hull, intent: Intent) -> Iterator[Options]:
+    """The flat hand against the surface that faces the heading."""
+    points, inward, costs = _surface(hull, intent)
+    rolling = length(intent.turn) > 0  # What rolls would catch in the grooves between the fingers.
+    shifts = PAD_SHIFTS[: 1 if abs(inward[2]) > 0.5 else None]
+    for pad in PALM_PADS[:1] if rolling else PALM_PADS + FINGER_PADS:
+        directions, rotations, wrists = _flat(pad, points, inward, shifts)
+        yield _options(
+            hand.flat(pad.bend),
+            rotations=rotations,
+            wrists=wrists,
+            costs=pad.cost + costs + 20 * np.abs(shifts)[:, None],
+            retreats=-intent.heading * intent.standoff,
+            entries=unit(directions + inward),
+            presses=inward,
+        )
+
+
+def platform(hull: Hull, intent: Intent) -> Iterator[Options]:
+    """The upturned palm, slid in under the centre of mass."""
+    underside = hull.entry(hull.centre[None], Z)[0]
+    for pad in PLATFORM_PADS:
+        directions, rotations, wrists = _flat(pad, underside, Z, PAD_SHIFTS[:1])
+        yield _options(
+            hand.flat(0.0),
+            rotations=rotations,
+            wrists=wrists,
+            costs=np.array(pad.cost),
+            retreats=rotations @ PLATFORM_ENTRY,
+            entries=directions,
+            presses=Z,
+        )
+
+
+_POINTING = (
+    about(Z, np.linspace(-1.2, 1.8, 11))[:, None, None]
+    @ about(Y, np.array([-0.3, 0.0, 0.3, 0.6, 0.9]))[:, None]
+    @ about(X, np.array([-0.4, 0.2, 0.8, 1.4]))
+).reshape(-1, 1, 3, 3)
+_HOOKED = hand.POINTING[:3] + (0.7, 0.6) + hand.POINTING[5:]
+
+
+def index(hull: Hull, intent: Intent) -> Iterator[Options]:
+    """The tip of the index finger on the surface, pointing into it as nearly as is comfortable."""
+    points, inward, costs = _surface(hull, intent)
+    for fingers, cost in ((hand.POINTING, 0.0), (_HOOKED, 1.0)):
+        tip, pointing = hand.fingertip(fingers, "index")
+        directions = _POINTING @ pointing
+        yield _options(
+            fingers,
+            rotations=_POINTING,
+            wrists=points - inward * hand.RADII["index"] - _POINTING @ tip,
+            costs=cost + costs + 2.5 * (1 - directions @ intent.heading),
+            retreats=-intent.heading * intent.standoff,
+            entries=unit(directions + inward),
+            presses=inward,
+        )
+
+
+GRIP_ROLLS = np.array([-1.1, -0.8, -0.5, -0.25, 0.0, 0.25, 0.5, 0.8, 1.1])  # About the line of the grip.
+GRIP_PITCHES = (0.25, 0.5, 0.8)
+LOWEST_FINGERTIP = 0.015  # m above what the object stands on.
+_SPARE_FINGERS = hand.shape((0, 0, 0), (0.0, 0.0), (0.1, 0.45), (0.05, 0.35), (-0.05, 0.25))
+
+
+def _fingertip_grip(digits: tuple[str, ...], across: float, hull: Hull, intent: Intent) -> Iterator[Options]:
+    """The thumb and fingertips on opposite sides. `across` is where the grip lies across the hand."""
+    bottom = hull.entry(hull.centre, Z)[0][2]
+    middle = np.array([*hull.centre[:2], np.fmax(hull.centre[2] + 0.003, bottom + LOWEST_FINGERTIP)])
+    axes = hull.side_normals()
+    near, far = hull.entry(middle, axes)[0], hull.entry(middle, -axes)[0]
+    widths = np.ceil(length(far - near) / 0.004) * 0.004
+    if not (widths <= WIDEST_GRASP).any():
+        raise SynergyFailure("too large to grip")
+    aligned = axes @ unit(intent.turn)
+    usable = (widths <= WIDEST_GRASP) & ((np.abs(aligned) > 0.7) | (length(intent.turn) == 0))
+    usable &= widths <= np.nanmin(widths) + 0.012
+    width = float(widths[usable].max(initial=0))
+    axes, aligned, centres = axes[usable, None], aligned[usable, None], (near + far)[usable, None] / 2
+    for pitch in GRIP_PITCHES:
+        tilt = about(Y, pitch)
+        grip = Opposition(digits, np.array([0.092, across, -0.069]), tilt[0], width)
+        rotations = _frame(axes, Z) @ about(X, GRIP_ROLLS) @ tilt
+        yield _options(
+            hand.opposition(_SPARE_FINGERS, digits, grip.centre, grip.axis, width / 2 + PRESHAPE_CLEARANCE),
+            grip,
+            rotations=rotations,
+            wrists=centres - rotations @ grip.centre,
+            costs=0.8 * GRIP_ROLLS**2 + 4 * (1 - np.abs(aligned)) * (length(intent.turn) > 0),
+            retreats=np.zeros(3),
+            entries=rotations @ -tilt[2],
+            presses=np.zeros(3),
+            turns=axes * np.sign(aligned)[..., None] * length(intent.turn),
+        )
+
+
+WRAP_ENTRY = unit([0.45, 0.0, -0.9])  # In the hand's frame: between the thumb and the fingers.
+
+
+def wrap(hull: Hull, intent: Intent) -> Iterator[Options]:
+    """The fingers curled round an upright handle."""
+    axes = _around(Z, 20)
+    radii = length(hull.entry(hull.centre, axes)[0] - hull.centre)
+    if not np.nanmin(radii, initial=math.inf) * 2 <= WIDEST_WRAP:
+        raise SynergyFailure("too large to grip")
+    rotations = _frame(axes, turn(cross_matrix(axes), Z))[:, None]
+    rises = np.array([0.0, 0.02])
+    holds = np.array([0.082, 0.0, -hand.SKIN - 0.002]) - np.outer(radii, Z)
+    yield _options(
+        hand.WRAP_OPEN,
+        rotations=rotations,
+        wrists=hull.centre + np.outer(rises, Z) - turn(rotations, holds[:, None]),
+        costs=10 * rises,
+        retreats=np.zeros(3),
+        entries=rotations @ WRAP_ENTRY,
+        presses=np.zeros(3),
+        turns=intent.turn,
+    )
+
+
+POSTURES: dict[str, Callable[[Hull, Intent], Iterator[Options]]] = {
+    "grasp": partial(_fingertip_grip, ("thumb", "index", "middle", "ring"), 0.0105),
+    "pinch": partial(_fingertip_grip, ("thumb", "index"), 0.031),
+    "wrap": wrap,
+    "palm": palm,
+    "platform": platform,
+    "index": index,
+}
+GRIPS = ("grasp", "pinch", "wrap")

@@ -1,0 +1,148 @@
+"""The one loop: a motor command goes in, physics advances a tick, an observation comes out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from verbarm_sim import hand
+from verbarm_sim.kinematics import LOWER, STRENGTH, UPPER, solve
+from verbarm_sim.physics import Physics
+from verbarm_sim.recording import CONTACT, NOTHING, TICK, Recording
+from verbarm_sim.rotations import Array, X, Y, Z, about
+from verbarm_sim.scene import Scene
+from verbarm_sim.skeleton import human
+
+STEPS_PER_TICK = 2
+TOUCHING = 0.0005  # m. Surfaces this close count as in contact, even with no force between them.
+
+# The hand waits beside the workspace, above the height of most objects.
+REST_WRIST = np.array([0.17, -0.35, 0.18])
+REST_ROTATION = about(Z, -0.1) @ about(Y, -0.3) @ about(X, 0.35)
+REST_SWIVEL = 0.45
+REST = np.array([*solve(REST_WRIST, REST_ROTATION, REST_SWIVEL)[0], *hand.RELAXED])
+
+JOINTS = len(REST)
+LEAST_COMMAND = np.concatenate([LOWER, 0 * STRENGTH]).astype(np.float32)
+MOST_COMMAND = np.concatenate([UPPER, STRENGTH]).astype(np.float32)
+
+Contact = tuple[int, int, int, int, float, Sequence[float], Sequence[float]]  # The fields of CONTACT.
+
+
+@dataclass(slots=True)
+class Observation:
+    """The state of the world after a tick. Plain sequences, since most are read once or never."""
+
+    tick: int
+    joint_angles: Sequence[float]
+    joint_speeds: Sequence[float]
+    torques: Sequence[float]
+    hand: Sequence[float]  # The wrist's position and the hand's orientation.
+    objects: list[tuple[float, ...]]  # Position, orientation, velocity, spin, slider travel.
+    contacts: list[Contact]
+
+
+def _spline(steps: int) -> Array:
+    """Weights (steps, 2, 3) that turn the last three targets into each physics step's target and speed.
+
+    They trace a quadratic B-spline, so acceleration is spread evenly over a tick whatever the time step.
+    """
+    shares = np.arange(steps + 1) / steps
+    targets = np.stack([(1 - shares) ** 2 / 2, 0.5 + shares * (1 - shares), shares**2 / 2], -1)
+    return np.stack([targets[:-1], np.diff(targets, axis=0) * steps / TICK], 1)
+
+
+class World:
+    """A body at a table. After it is built, only `step` changes it."""
+
+    def __init__(self, scene: Scene, *, steps_per_tick: int = STEPS_PER_TICK) -> None:
+        self.scene = scene
+        self._steps = steps_per_tick
+        self._physics = Physics(human(), scene, REST.tolist(), TICK / steps_per_tick)
+        self._commands = [np.concatenate([REST, STRENGTH]).astype(np.float32)]
+        self._targets = np.tile(self._commands[0][:JOINTS].astype(float), (3, 1))  # The last three.
+        self._spline = _spline(steps_per_tick)
+        self._history = [self._observe(0, [])]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Free the physics engine."""
+        self._physics.close()
+
+    @property
+    def observation(self) -> Observation:
+        """The latest observation."""
+        return self._history[-1]
+
+    def step(self, command: Array) -> Observation:
+        """Apply a motor command for one tick: each joint's target angle, then each one's torque limit.
+
+        Targets are smoothed, and so trail by half a tick. Values past the body's limits are clipped.
+        """
+        if np.shape(command) != (2 * JOINTS,):
+            raise ValueError(f"A motor command has shape ({2 * JOINTS},), not {np.shape(command)}.")
+        if not np.isfinite(command).all():
+            raise ValueError("The motor command holds NaN or infinity.")
+        applied = np.minimum(np.maximum(command, LEAST_COMMAND, dtype=np.float32), MOST_COMMAND)
+        self._targets[:2], self._targets[2] = self._targets[1:], applied[:JOINTS]
+        torques = applied[JOINTS:].tolist()
+        points: list[Any] = []
+        for targets, speeds in (self._spline @ self._targets).tolist():
+            points += self._physics.step(targets, speeds, torques)
+        self._commands.append(applied)
+        self._history.append(self._observe(self.observation.tick + 1, points))
+        return self.observation
+
+    def cut(self, target: int) -> Recording:
+        """The recording since the last cut, or since the start. The next one starts from this state."""
+        history, commands = self._history, self._commands
+        self._history, self._commands = history[-1:], commands[-1:]
+        objects = np.array([each.objects for each in history], np.float32).reshape(len(history), -1, 14)
+        contacts = np.array([contact for each in history for contact in each.contacts], CONTACT)
+        contacts["tick"] -= history[0].tick
+        return Recording(
+            self.scene,
+            human(),
+            target,
+            joint_angles=np.array([each.joint_angles for each in history], np.float32),
+            commands=np.array(commands),
+            torques=np.array([each.torques for each in history], np.float32),
+            object_poses=objects[..., :7],
+            object_joints=objects[..., 13],
+            contacts=contacts,
+        )
+
+    def _observe(self, tick: int, points: list[Any]) -> Observation:
+        physics = self._physics
+        return Observation(
+            tick, *physics.joints(), physics.hand(), physics.objects(), self._merge(tick, points)
+        )
+
+    def _merge(self, tick: int, points: list[Any]) -> list[Contact]:
+        """One contact for each pair that touched during the tick, placed at its hardest point."""
+        body, table = self._physics.body, self._physics.table
+        totals: dict[tuple[int, int, int], float] = {}
+        hardest: dict[tuple[int, int, int], Any] = {}
+        for point in points:
+            force = point[9]
+            if force > 0 or point[8] < TOUCHING:
+                pair = (point[1], point[2], point[3] if point[1] == body else point[4])
+                totals[pair] = totals.get(pair, 0.0) + force
+                if pair not in hardest or force > hardest[pair][9]:
+                    hardest[pair] = point
+        contacts: list[Contact] = []
+        for (first, second, link), point in hardest.items():
+            x, y, z = point[7]  # Bullet's normal is the way that the first body is pushed.
+            touched, toucher, normal = (
+                (first, second, (x, y, z)) if first < second else (second, first, (-x, -y, -z))
+            )
+            by = (link, NOTHING) if toucher == body else (NOTHING, -1 if toucher == table else toucher)
+            force = totals[first, second, link] / self._steps
+            contacts.append((tick, -1 if touched == table else touched, *by, force, point[5], normal))
+        return contacts

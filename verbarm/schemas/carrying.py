@@ -1,0 +1,67 @@
+"""What the schemas that move an object share: what a posture can take, and what mass meets a force."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from verbarm.linking.features import FORCE, FStruct
+from verbarm.linking.manner import mass_for
+from verbarm_sim.hulls import sides
+from verbarm_sim.objects import SceneObject, make, volume
+from verbarm_sim.percepts import CARRYING, MOST_CARRIED, is_elongated, is_small, is_tiny
+from verbarm_sim.recording import GRAVITY
+from verbarm_sim.scene import Solid
+
+DENSITIES = (40.0, 11300.0)  # kg/m³, from packing foam to lead.
+COMFORTABLE = 0.7  # The share of what a posture can carry that staging ever gives it.
+
+
+def usual_grip(solid: Solid) -> str | None:
+    """The grip that suits the object, as the nets would choose it, or None if it is too large for any."""
+    if not is_small(solid):
+        return None
+    return "pinch" if is_tiny(solid) else "wrap" if is_elongated(solid) else "grasp"
+
+
+def cannot_carry(goal: FStruct, solid: Solid) -> str | None:
+    """Why the goal's posture cannot move this object, or None."""
+    if solid.fixed:
+        return f"the {solid.kind} is fixed to the table"
+    posture = goal.get("posture")
+    if posture in ("grasp", "pinch", "wrap") and not is_small(solid):
+        return f"the {solid.kind} is too large to {posture}"
+    if posture == "wrap" and not is_elongated(solid):
+        return f"the {solid.kind} is too short to wrap"
+    if posture == "grasp" and is_tiny(solid):
+        return f"the {solid.kind} is too small for a whole-hand grasp"
+    return None
+
+
+def _masses(goal: FStruct, solid: Solid) -> tuple[float, float]:
+    carried = CARRYING.get(goal.get("posture") or usual_grip(solid) or "palm", MOST_CARRIED)
+    return DENSITIES[0] * volume(solid), min(DENSITIES[1] * volume(solid), COMFORTABLE * carried)
+
+
+def weighted(
+    goal: FStruct, wanted: SceneObject, solid: Solid, drag: float, rng: np.random.Generator
+) -> SceneObject:
+    """The object with a mass that meets the goal's force, if its mass is open and there is one."""
+    if wanted.mass is not None or "force" not in goal:
+        return wanted
+    return replace(wanted, mass=mass_for(goal, drag, _masses(goal, solid), rng.uniform(0.15, 0.85)))
+
+
+def with_force(
+    goal: FStruct, kind: str, gravity_share: float | None, rng: np.random.Generator
+) -> tuple[FStruct, SceneObject]:
+    """Draw an object of this kind, and add to the goal one of the forces that some mass of it would take.
+
+    The object resists with `gravity_share` of its weight, or with its friction if that is None.
+    """
+    solid = make(SceneObject(kind), rng)
+    drag = GRAVITY * (gravity_share or solid.friction)
+    levels = [
+        level for level in FORCE.levels if mass_for(goal | {"force": level}, drag, _masses(goal, solid))
+    ]
+    wanted = SceneObject(kind, friction=solid.friction, size=float(sides(solid)[2]))
+    return goal | ({"force": str(rng.choice(levels))} if levels else {}), wanted

@@ -1,0 +1,86 @@
+"""SLIDE: moving an object across the table."""
+
+import numpy as np
+
+from verbarm.linking.features import DIRECTIONS, FStruct, direction_of, truth
+from verbarm.linking.manner import motion_for
+from verbarm.linking.measuring import Phases, object_motion
+from verbarm.schemas.carrying import cannot_carry, weighted, with_force
+from verbarm.schemas.schema import Parameters, Schema, pick, sometimes
+from verbarm_sim.objects import SceneObject, is_round
+from verbarm_sim.recording import GRAVITY, Recording
+from verbarm_sim.rotations import matrix, plain
+from verbarm_sim.scene import Solid
+from verbarm_xschemas import library
+
+DISTANCES = {"once": (0.055, 0.17), "iterated": (0.05, 0.085)}  # m for each stroke.
+LEAST_SHIFT = 0.03  # m that count as having slid.
+MOST_TILT = 0.5  # rad that count as still standing.
+
+HOLDS = {
+    ("palm", "box"): 10,
+    ("grasp", "cube"): 4,
+    ("grasp", "ball"): 1,
+    ("wrap", "rod"): 2.5,
+    ("pinch", "bead"): 1.5,
+    ("index", "cube"): 1.5,
+}
+MANNERS = {
+    ("low", "med"): 2,
+    ("low", "long"): 3,
+    ("med", "short"): 1,
+    ("med", "med"): 2.5,
+    ("high", "short"): 4,
+}
+
+
+def parameters(goal: FStruct, solid: Solid, rng: np.random.Generator) -> Parameters:
+    """The way to go, how far and how fast."""
+    distances = DISTANCES[goal.get("aspect", "once")]
+    motion = motion_for(goal, rng, distances, mass=solid.mass, drag=solid.friction * GRAVITY)
+    heading = DIRECTIONS[goal.get("dir", "away")]
+    travel = plain(heading * motion.distance)
+    return {"heading": plain(heading), "travel": travel, "duration": motion.duration, "accel": motion.accel}
+
+
+def shortfall(goal: FStruct, recording: Recording) -> str | None:
+    """The object must end up farther along the goal's direction, still standing on the table."""
+    shift = recording.object_position[-1] - recording.object_position[0]
+    first, last = matrix(recording.object_orientation[[0, -1]])
+    if shift[2] < -LEAST_SHIFT and recording.object_position[-1, 2] < 0:
+        return "object fell off the table"
+    if (last @ first.T)[2, 2] < np.cos(MOST_TILT) and not is_round(recording.scene.objects[recording.target]):
+        return "object toppled"
+    direction = goal.get("dir", "away")
+    if shift @ DIRECTIONS[direction] < LEAST_SHIFT:
+        return "fell short"
+    return None if direction_of(shift) == direction else "object veered off"
+
+
+def objection(goal: FStruct, solid: Solid) -> str | None:
+    """A slide is level, and needs something that can move."""
+    if goal.get("dir") in ("up", "down"):
+        return f"nothing slides {goal['dir']} across a table"
+    return cannot_carry(goal, solid)
+
+
+def arrange(goal: FStruct, wanted: SceneObject, solid: Solid, rng: np.random.Generator) -> SceneObject:
+    """Friction is what resists."""
+    return weighted(goal, wanted, solid, solid.friction * GRAVITY, rng)
+
+
+def sample(rng: np.random.Generator) -> tuple[FStruct, SceneObject]:
+    """Any way of holding an object, in any direction, in one of the manners that physics allows."""
+    posture, kind = pick(rng, HOLDS)
+    accel, dur = pick(rng, MANNERS)
+    ways = {"away": 3, "toward": 3 * (posture != "index"), "left": 1.5, "right": 1.5}
+    goal = {"schema": "slide", "posture": posture, "dir": pick(rng, ways), "accel": accel, "dur": dur}
+    goal["aspect"] = "iterated" if dur != "long" and sometimes(rng, 0.15) else "once"
+    goal["contact"] = truth(sometimes(rng, 0.15))
+    return with_force(goal, kind, None, rng)
+
+
+PHASES = Phases(
+    effort=("move",), motion=("move",), direction=object_motion, elbow=True, along_motion=("move",)
+)
+SLIDE = Schema(library.slide(), PHASES, parameters, shortfall, sample, objection, arrange, weight=3.2)
