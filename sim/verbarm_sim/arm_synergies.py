@@ -10,18 +10,21 @@ from verbarm_sim.motor import Motor
 from verbarm_sim.percepts import NEAR_ENOUGH, STRONGEST_PUSH, Aim, Senses
 from verbarm_sim.planning import Placement, place
 from verbarm_sim.postures import Intent
-from verbarm_sim.recording import TICK
-from verbarm_sim.rotations import Array, about, length, matrix, unit
+from verbarm_sim.recording import GRAVITY, TICK
+from verbarm_sim.rotations import Array, Z, about, length, matrix, unit
 from verbarm_xschemas.body import Activity, SynergyFailure
 
 Triple = Sequence[float]
 ZERO = (0.0, 0.0, 0.0)
 
 STANDOFF = 0.025  # m from the surface at which an open hand ends its reach, unless told otherwise.
+THERE_ALREADY = 0.0005  # m
 WITHDRAWAL = 0.06  # m that a hand backs away from what it gripped.
-FOLLOW_THROUGH = 0.12  # The share of its run-up by which a strike aims behind the surface.
+FOLLOW_THROUGH = 0.22  # The share of its run-up by which a strike aims behind the surface.
 BALLISTIC_TORQUES = STRENGTH[ARM] * (1, 0.5, 0.5, 0.5, 0.4, 0.25, 0.25, 0.25)  # A thrown arm gives on impact.
 ADMITTANCE = 1.2e-5  # m per newton of error, each tick. More, and the force rings against stiff contact.
+SOFTEST_ADMITTANCE = 1e-4
+DRAGGING_ADMITTANCE = 1.5e-5
 SEEKING_SPEED = 0.02  # m/s at which a hand that has lost the surface looks for it.
 MOST_YIELD = 0.015  # m that a pressing hand follows an object that gives way.
 
@@ -49,6 +52,9 @@ def _reach(
     surroundings = senses.surroundings()
     motor.placement = placement = place(senses.posture or "palm", surroundings, intent)
     start = paths.Pose(motor.wrist, motor.swivel, motor.angles())
+    if length(placement.wrist + placement.retreat - motor.wrist) < THERE_ALREADY:
+        motor.reach_time = 0.0
+        return
     wrists, rotations, swivels = paths.reach(start, placement, surroundings)
     motor.reach_time = len(wrists) * TICK
     for motor.wrist, motor.rotation, motor.swivel in zip(wrists, rotations, swivels.tolist(), strict=True):
@@ -70,7 +76,9 @@ def _withdraw(motor: Motor, senses: Senses) -> Activity:
     pose = senses.observation.hand
     motor.wrist, motor.rotation = np.array(pose[:3]), matrix(pose[3:])  # Stop leaning on anything.
     back = placement.retreat
-    if not back.any():
+    if back.any():  # From a button, or a surface that was leant on, this is farther than the way in.
+        back = back - placement.press * np.clip((motor.wrist - placement.wrist) @ placement.press, 0, MOST_YIELD)
+    else:
         back = -WITHDRAWAL * unit(motor.rotation @ placement.rotation.T @ placement.entry - (0, 0, 0.5))
     duration = paths.fitts_time(float(length(back)), width=0.08)
     yield from follow(motor, [motor.wrist, motor.wrist + back], duration)
@@ -116,15 +124,27 @@ def move_arm(
     shares = paths.progress(duration / 2 if and_back else duration)
     path = motor.wrist + np.outer(np.append(shares, 1 - shares) if and_back else shares, shift)
     senses.allowed_force = STRONGEST_PUSH if force is None else force
-    if force is None:
-        for motor.wrist in path:
-            yield
+    if force is not None:
+        yield from press(motor, senses, path, force)
         return
-    inward, depth = placement_of(motor).press, 0.0
+    dragging = bool(motor.grip_force) and shift.any() and not shift[2] and senses.support > 0
+    rise = 0.0
     for point in path:
-        felt = float(inward @ senses.push)
-        depth += ADMITTANCE * (force - felt) if felt > 0 else SEEKING_SPEED * TICK
-        motor.wrist = point + min(depth, MOST_YIELD) * inward
+        if dragging:  # Neither lean on the object nor take its weight.
+            rise += DRAGGING_ADMITTANCE * (senses.support - senses.weight * GRAVITY)
+        motor.wrist = point + min(rise, MOST_YIELD) * Z if rise else point
+        yield
+
+
+def press(motor: Motor, senses: Senses, path: Array, force: float) -> Activity:
+    """Follow a path while giving or advancing across it, so as to press on the surface with `force`."""
+    inward, depth, gain, last_error = placement_of(motor).press, 0.0, ADMITTANCE, 0.0
+    for point in path:
+        error = force - float(inward @ senses.push)
+        yielding = error * last_error > 0.9 * last_error**2 > 0  # The last step did little: it is soft.
+        gain, last_error = min(1.5 * gain, SOFTEST_ADMITTANCE) if yielding else ADMITTANCE, error
+        depth = min(depth + min(gain * error, SEEKING_SPEED * TICK), MOST_YIELD)
+        motor.wrist = point + depth * inward
         yield
 
 
@@ -134,7 +154,9 @@ def pivot_wrist(motor: Motor, senses: Senses, *, turn: Triple, duration: float) 
     rotation = planned if planned @ turn > 0 else np.array(turn)
     centre, lever, start = senses.location, motor.wrist - senses.location, motor.rotation
     senses.aim = Aim(centre, senses.rotation, np.zeros(3), rotation)
-    for pivot in about(unit(rotation), length(rotation) * paths.progress(duration)):
+    shares = paths.progress(duration)
+    swivels = motor.swivel + shares * (placement_of(motor).last_swivel - motor.swivel)
+    for pivot, motor.swivel in zip(about(unit(rotation), length(rotation) * shares), swivels.tolist(), strict=True):
         motor.wrist, motor.rotation = centre + pivot @ lever, pivot @ start
         yield
     yield from wait(motor, senses, duration=2 * TICK)

@@ -1,11 +1,12 @@
 """The synergies that shape, close and open the hand (§3.2.1)."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
 from verbarm_sim import hand, paths
-from verbarm_sim.arm_synergies import SEEKING_SPEED, follow, placement_of
+from verbarm_sim.arm_synergies import SEEKING_SPEED, follow, placement_of, press
 from verbarm_sim.kinematics import FINGERS, STRENGTH
 from verbarm_sim.motor import Motor
 from verbarm_sim.percepts import Senses
@@ -23,6 +24,8 @@ FINGER_LEVER = 0.058  # m from a knuckle to its bent fingertip.
 LIGHTEST_GRIP, STRONGEST_GRIP = 4.0, 60.0  # N
 GRIP_MARGIN = 1.3  # Grip force over the load; it holds down to a friction of about 0.4.
 TIGHTENING = 1.5
+RESTING_FORCE = 4.0  # N
+EASING_TICKS = 8
 OPENING_TIME = 0.2  # s
 SEEKING_DEPTH = 0.015  # m past the expected surface that an open hand goes in search of it.
 WRAP_SHARES = np.array(hand.shape((6.0, 1.0, 0.7), (0.5, 0.35)))  # Of the wrap's torque, by joint.
@@ -51,6 +54,10 @@ def apply_hand(
     placement = placement_of(motor)
     if senses.posture not in GRIPS:
         yield from _lay_on(motor, senses, duration)
+        # The hand was still moving when it felt the surface: give way until it only rests there.
+        easing = press(motor, senses, np.tile(motor.wrist, (EASING_TICKS, 1)), RESTING_FORCE / 2)
+        yield  # The last command takes this tick to arrive.
+        yield from takewhile(lambda _: placement.press @ senses.push > RESTING_FORCE, easing)
         return
     motor.finger_torques = np.full(len(motor.fingers), CLOSING_TORQUE)
     if placement.opposition:

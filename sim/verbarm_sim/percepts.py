@@ -25,6 +25,7 @@ STRONGEST_PUSH = 110.0  # N. The arm could do more, but a person would stop and 
 RESISTANCE_TICKS = 3  # An impact is over sooner.
 RESTING_SPEED = 0.02  # m/s
 RESTING_SPIN = 0.5  # rad/s
+OFF_THE_GROUND = 0.02  # m
 SLIP = 0.003  # m that an object may shift in the hand before it is felt to slip.
 NEAR_ENOUGH = 0.7  # The share of an intended motion that counts as getting there.
 CARRYING = {"pinch": 0.5, "grasp": 2.0, "wrap": 3.0, "index": 4.0}  # kg; other postures manage MOST_CARRIED.
@@ -77,10 +78,12 @@ class Senses:
         self.observation = observation
         self.touching: set[str] = set()  # The parts of the hand that are on the object.
         self._supported = False
+        self.support = 0.0  # N with which other things bear the object.
         x = y = z = 0.0
         for _, touched, link, other, force, _, normal in observation.contacts:
-            if link == NOTHING:
-                self._supported |= self.target in (touched, other)
+            if link == NOTHING and self.target in (touched, other):
+                self._supported = True
+                self.support += force * normal[2] * (1 if touched == self.target else -1)
             elif touched == self.target:
                 self.touching.add(_PARTS[link])
                 x, y, z = x + force * normal[0], y + force * normal[1], z + force * normal[2]
@@ -143,6 +146,10 @@ class Senses:
         """Whether a gripped object has shifted in the hand."""
         return self._grip is not None and bool(self.touching) and length(self._in_hand() - self._grip) > SLIP
 
+    def aloft(self) -> bool:
+        """Whether the object has been raised, and nothing but the hand bears it."""
+        return not self._supported and bool(self.location[2] > self.solid.position[2] + OFF_THE_GROUND)
+
     def stable(self) -> bool:
         """Whether the object rests on something other than the hand."""
         state = self.observation.objects[self.target]
@@ -158,6 +165,7 @@ PERCEPTS: dict[str, Callable[[Senses], bool | None]] = {
     "heavy": lambda senses: senses.weight > CARRYING.get(senses.posture or "palm", MOST_CARRIED),
     "resistance": Senses.resistance,
     "slipping": Senses.slipping,
+    "aloft": Senses.aloft,
     "stable": Senses.stable,
     "gripping": Senses.gripping,
     "at goal": Senses.at_goal,

@@ -17,7 +17,7 @@ GAIN_RATE = 120  # Hz at which the skeleton's gains are stated.
 # Flesh gives a little. These keep sustained penetration under 2 mm, and a grip from creeping.
 FLESH = {"lateralFriction": 1.0, "contactStiffness": 3e4, "contactDamping": 300, "frictionAnchor": 1}
 CONTACT_BREAKING = 0.1  # A share of a shape's size. At Bullet's 0.02, fingers lose their contact points.
-ROLLING_RESISTANCE = 0.0008  # m. Without it a ball that is nudged never stops.
+ROLLING_RESISTANCE = 0.0015  # m. Without it a ball that is nudged never stops.
 SPRING_PRELOAD = 0.4  # N that hold a slider at rest against its own weight.
 FINGER_PAD = 0.004  # m. A soft fingertip resists twisting, so two of them can turn a bead.
 
@@ -164,7 +164,9 @@ class Physics:
                 rollingFriction=ROLLING_RESISTANCE * rolls,
             )
         if slider:
-            self._limit(number, 0, 0, slider.travel)
+            self._limit(number, 0, 0, 1.1 * slider.travel)
+            # A joint limit is spongy, so the table stops the slider. Bullet would not let them collide.
+            self._call(bullet.setCollisionFilterGroupMask, number, 0, 1, -1)
         return number
 
     def _add_body(self, skeleton: Skeleton, angles: Sequence[float]) -> int:

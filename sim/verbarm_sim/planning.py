@@ -10,27 +10,31 @@ from verbarm_sim.hulls import Hull
 from verbarm_sim.kinematics import SHOULDER, discomfort, solve_many
 from verbarm_sim.postures import POSTURES, Intent, Opposition, Options
 from verbarm_sim.rotations import Array, about, length, turn, unit
+from verbarm_sim.scene import TABLE
 from verbarm_xschemas import SynergyFailure
 
-SWIVELS = np.array([-0.25, 0.0, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5])
+SWIVELS = np.array([-0.2, 0.0, 0.2, 0.45, 0.7, 0.95, 1.2, 1.5])
+SWING_STRAIN = 0.5
+_NO_SWING = np.where(np.eye(len(SWIVELS)), 0.0, np.inf)
 CLEARANCE = 0.003  # m between the hand and anything that it should not touch.
 GRAZE = 0.0025  # m that the hand may overlap the target on paper, where it is meant to touch.
 FOREARM_SHARES = np.array([0.0, 0.3, 0.55, 0.75, 0.89])  # From the elbow to the wrist.
 FOREARM_RADII = np.array([0.042, 0.03, 0.028, 0.028, 0.028])
-TRUNK_RADIUS = 0.165  # m from the spine that the elbow must keep.
+TRUNK_RADIUS = 0.15  # m from the spine that the elbow must keep.
+TABLE_EDGE = TABLE.position[0] - TABLE.shapes[0].size[0] / 2
 PIVOT_LIFT = np.array([0.0, 0.0, 0.02])  # How far a turned object may be raised to make room.
 
 
 @dataclass(frozen=True)
 class Surroundings:
-    """The target and whatever else the arm could hit. The table is the plane z = 0."""
+    """The target and whatever else the arm could hit. The table is all below z = 0 and past its edge."""
 
     target: Hull
     others: Sequence[Hull]
 
     def room(self, centres: Array, radii: Array, *, target: float | None) -> Array:
         """The least gap (...) that spheres (..., B, 3) leave, counting `target` extra for the target."""
-        gaps = centres[..., 2]
+        gaps = np.maximum(centres[..., 2], TABLE_EDGE - centres[..., 0])
         hulls = [(hull, 0.0) for hull in self.others] + ([] if target is None else [(self.target, target)])
         for hull, allowance in hulls:
             gaps = np.minimum(gaps, hull.distance(centres) + allowance)
@@ -46,6 +50,7 @@ class Placement:
     rotation: Array
     wrist: Array
     swivel: float
+    last_swivel: float  # Once the motion is over.
     retreat: Array
     entry: Array
     press: Array
@@ -75,32 +80,45 @@ def place(posture: str, surroundings: Surroundings, intent: Intent) -> Placement
     if not free.any():
         raise SynergyFailure("no room for the hand")
 
-    wrists3, rotations3, rows = wrists3[free, None], rotations3[free, None], near[free]
-    angles, elbows, stretches = solve_many(wrists3, rotations3, SWIVELS[:, None])
-    costs = discomfort(angles, stretches, SWIVELS[:, None])[..., 1:].mean(-1) + gathered("costs")[rows, None]
-    costs[np.isinf(discomfort(angles[..., 0, :], stretches[..., 0], SWIVELS))] = np.inf
-    costs[(length(elbows[..., :2]) < TRUNK_RADIUS).any(-1)] = np.inf
-
-    option, swivel = np.nonzero(np.isfinite(costs))
-    elbows = elbows[option, swivel][:, :, None]
-    forearms = elbows + FOREARM_SHARES[:, None] * (wrists3[option, 0][:, :, None] - elbows)
-    free = _clear(surroundings, forearms, FOREARM_RADII)
-    if not free.any():
+    rows = near[free]
+    costs = _arm_costs(surroundings, wrists3[free], rotations3[free])
+    # A pivot may swing the elbow as it goes. Any other motion keeps the swivel that it starts with.
+    swinging = np.square(SWIVELS[:, None] - SWIVELS) * SWING_STRAIN if turns.any() else _NO_SWING
+    totals = (costs[..., 1] + costs[..., 0] / 4)[..., None] + costs[:, None, :, 2] + swinging
+    totals = totals / 2 + gathered("costs")[rows, None, None]
+    if np.isinf(totals.min()):
         raise SynergyFailure("out of reach")
-    best = np.flatnonzero(free)[costs[option, swivel][free].argmin()]
-    row = rows[option[best]]
+    option, first, last = np.unravel_index(totals.argmin(), totals.shape)
+    row = rows[option]
     options = families[family[row]]
     return Placement(
         options.fingers,
         rotations[row],
         wrists[row],
-        float(SWIVELS[swivel[best]]),
+        float(SWIVELS[first]),
+        float(SWIVELS[last]),
         retreats[row],
         gathered("entries")[row],
         gathered("presses")[row],
         turns[row],
         options.opposition,
     )
+
+
+def _arm_costs(surroundings: Surroundings, wrists: Array, rotations: Array) -> Array:
+    """The discomfort (N, swivels, 3 poses) of hand poses (N, 3 poses); infinite where the arm would hit."""
+    angles, elbows, stretches = solve_many(wrists[:, None], rotations[:, None], SWIVELS[:, None])
+    costs = discomfort(angles, stretches, SWIVELS[:, None])
+    costs[length(elbows[..., :2]) < TRUNK_RADIUS] = np.inf
+    costs[np.isinf(costs[..., :2]).any(-1), :2] = np.inf
+    for poses, target in ((slice(0, 2), CLEARANCE + GRAZE), (slice(2, 3), None)):
+        option, swivel, pose = np.nonzero(np.isfinite(costs[..., poses]))
+        pose += poses.start
+        elbow = elbows[option, swivel, pose, None]
+        forearms = elbow + FOREARM_SHARES[:, None] * (wrists[option, pose, None] - elbow)
+        hit = surroundings.room(forearms, FOREARM_RADII, target=target) < CLEARANCE
+        costs[option[hit], swivel[hit], pose[hit]] = np.inf
+    return costs
 
 
 def _column(options: Options, field: str) -> Array:

@@ -83,11 +83,11 @@ def _surface(hull: Hull, intent: Intent) -> tuple[Array, Array, Array]:
     The best is in line with the centre of mass. Higher ones leave a big hand room above the table.
     """
     top = hull.entry(hull.centre, -Z)[0][2] - hull.centre[2]
-    shares = np.array([0.0, 0.3, 0.6] if abs(intent.heading[2]) < 0.5 else [0.0])
+    shares = np.array([0.0, 0.4, 0.8] if abs(intent.heading[2]) < 0.5 else [0.0])
     points, normals = hull.entry(hull.centre + np.outer(shares * top, Z), intent.heading)
     if np.isnan(points[0, 0]):
         raise SynergyFailure("no surface to touch")
-    return points + intent.offset, -normals[0], 2 * shares**2
+    return points + intent.offset, -normals[0], 1.2 * shares**2
 
 
 @dataclass(frozen=True)
@@ -100,12 +100,12 @@ class Pad:
     back: bool = False  # The backs of the fingers, for the side that a right palm cannot face.
 
 
-PALM_PADS = (Pad(0.0, -0.03, 0.0), Pad(0.0, 0.02, 0.3), Pad(-0.4, 0.015, 0.3), Pad(-0.4, 0.05, 0.8))
+PALM_PADS = (Pad(0.0, -0.03, 0.0), Pad(0.0, 0.02, 0.3), Pad(-0.42, 0.0, 0.3), Pad(-0.42, 0.045, 0.6))
 FINGER_PADS = (
     Pad(0.5, 0.06, 0.8),
     Pad(1.0, 0.07, 0.9),
-    Pad(0.0, 0.02, 1.6, back=True),
-    Pad(0.9, 0.065, 2.2, back=True),
+    Pad(0.0, 0.02, 2.5, back=True),
+    Pad(0.9, 0.065, 4.5, back=True),
 )
 PLATFORM_PADS = (Pad(0.0, 0.0, 0.0), Pad(0.0, 0.015, 0.3))
 PAD_SHIFTS = np.array([0.0, -0.025, 0.025])  # m across the hand.
@@ -114,12 +114,12 @@ PLATFORM_ENTRY = np.array(
 )  # From under the object, back out until the fingertips clear it.
 
 
-def _flat(pad: Pad, points: Array, inward: Array, shifts: Array) -> tuple[Array, Array, Array]:
+def _flat(pad: Pad, points: Array, inward: Array, directions: Array, shifts: Array) -> tuple[Array, Array, Array]:
     """Finger directions (R, 1, 1, 3), rotations and wrists (R, S, N, 3) that lay a pad on each point."""
     tilt = about(Y, pad.bend)
     facing = -1 if pad.back else 1
     contacts = np.array([hand.KNUCKLES["index"][0], 0.0, -0.003]) + tilt @ (pad.along, 0, -0.009 * facing)
-    directions = _around(inward, 18)[:, None, None]
+    directions = directions[:, None, None]
     rotations = _frame(directions, -inward * facing) @ tilt.T
     return directions, rotations, points - turn(rotations, (contacts + np.outer(shifts, Y))[:, None])
 
@@ -130,7 +130,7 @@ def palm(hull: Hull, intent: Intent) -> Iterator[Options]:
     rolling = length(intent.turn) > 0  # What rolls would catch in the grooves between the fingers.
     shifts = PAD_SHIFTS[: 1 if abs(inward[2]) > 0.5 else None]
     for pad in PALM_PADS[:1] if rolling else PALM_PADS + FINGER_PADS:
-        directions, rotations, wrists = _flat(pad, points, inward, shifts)
+        directions, rotations, wrists = _flat(pad, points, inward, _around(inward, 18), shifts)
         yield _options(
             hand.flat(pad.bend),
             rotations=rotations,
@@ -146,7 +146,7 @@ def platform(hull: Hull, intent: Intent) -> Iterator[Options]:
     """The upturned palm, slid in under the centre of mass."""
     underside = hull.entry(hull.centre[None], Z)[0]
     for pad in PLATFORM_PADS:
-        directions, rotations, wrists = _flat(pad, underside, Z, PAD_SHIFTS[:1])
+        directions, rotations, wrists = _flat(pad, underside, Z, hull.side_normals(), PAD_SHIFTS[:1])
         yield _options(
             hand.flat(0.0),
             rotations=rotations,
@@ -184,8 +184,10 @@ def index(hull: Hull, intent: Intent) -> Iterator[Options]:
 
 
 GRIP_ROLLS = np.array([-1.1, -0.8, -0.5, -0.25, 0.0, 0.25, 0.5, 0.8, 1.1])  # About the line of the grip.
-GRIP_PITCHES = (0.25, 0.5, 0.8)
+GRIP_SKEWS = np.array([0.0, -0.3, 0.3])  # From square to the faces; well within the friction cone.
+GRIP_PITCHES = (0.1, 0.35, 0.6, 0.85)
 LOWEST_FINGERTIP = 0.015  # m above what the object stands on.
+_RAISED_FINGERS = hand.shape((0, 0, 0), (0.0, 0.0), (-0.1, 0.3), (-0.25, 0.25), (-0.35, 0.2))
 _SPARE_FINGERS = hand.shape((0, 0, 0), (0.0, 0.0), (0.1, 0.45), (0.05, 0.35), (-0.05, 0.25))
 
 
@@ -194,6 +196,8 @@ def _fingertip_grip(digits: tuple[str, ...], across: float, hull: Hull, intent: 
     bottom = hull.entry(hull.centre, Z)[0][2]
     middle = np.array([*hull.centre[:2], np.fmax(hull.centre[2] + 0.003, bottom + LOWEST_FINGERTIP)])
     axes = hull.side_normals()
+    skews = GRIP_SKEWS[: 1 if len(axes) > 8 else None]
+    axes, skews = (about(Z, skews)[:, None] @ axes[..., None]).reshape(-1, 3), np.repeat(skews, len(axes))
     near, far = hull.entry(middle, axes)[0], hull.entry(middle, -axes)[0]
     widths = np.ceil(length(far - near) / 0.004) * 0.004
     if not (widths <= WIDEST_GRASP).any():
@@ -203,16 +207,20 @@ def _fingertip_grip(digits: tuple[str, ...], across: float, hull: Hull, intent: 
     usable &= widths <= np.nanmin(widths) + 0.012
     width = float(widths[usable].max(initial=0))
     axes, aligned, centres = axes[usable, None], aligned[usable, None], (near + far)[usable, None] / 2
+    spare = _SPARE_FINGERS
+    if intent.turn.any():  # The hand will roll onto its edge, where the lower fingers would meet the table.
+        digits, spare = digits[:3], _RAISED_FINGERS
+        across = float(np.mean([hand.KNUCKLES[digit][1] for digit in digits[1:]]))
     for pitch in GRIP_PITCHES:
         tilt = about(Y, pitch)
         grip = Opposition(digits, np.array([0.092, across, -0.069]), tilt[0], width)
         rotations = _frame(axes, Z) @ about(X, GRIP_ROLLS) @ tilt
         yield _options(
-            hand.opposition(_SPARE_FINGERS, digits, grip.centre, grip.axis, width / 2 + PRESHAPE_CLEARANCE),
+            hand.opposition(spare, digits, grip.centre, grip.axis, width / 2 + PRESHAPE_CLEARANCE),
             grip,
             rotations=rotations,
             wrists=centres - rotations @ grip.centre,
-            costs=0.8 * GRIP_ROLLS**2 + 4 * (1 - np.abs(aligned)) * (length(intent.turn) > 0),
+            costs=0.8 * GRIP_ROLLS**2 + 2 * np.abs(skews[usable, None]) + 4 * (1 - np.abs(aligned)) * (length(intent.turn) > 0),
             retreats=np.zeros(3),
             entries=rotations @ -tilt[2],
             presses=np.zeros(3),

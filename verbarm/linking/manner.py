@@ -15,7 +15,8 @@ from verbarm_sim.paths import minimum_jerk
 from verbarm_sim.recording import TICK
 from verbarm_sim.rotations import Array
 
-ARM_MASS = 1.4  # kg that the moving arm adds to its load, as felt at the wrist.
+# kg that the moving arm adds to its load, as felt at the wrist. Along its length the whole arm must move.
+ARM_MASS = {"away": 2.6, "toward": 2.6, "left": 1.4, "right": 1.4, "up": 1.3, "down": 1.3}
 EASY_ACCEL = 1.2  # m/s² at which an empty hand moves things when nothing is asked.
 TIRING_MASS = 2.5  # kg that halve it.
 LEVEL_MARGIN = 1.15  # A motion stays this factor inside the level asked for.
@@ -38,6 +39,11 @@ def _accel_per_metre() -> Array:
     speeds = np.diff(minimum_jerk(times / _DURATIONS), prepend=0) / TICK
     gains: Array = (speeds[:, WINDOW:] - speeds[:, :-WINDOW]).max(1, keepdims=True)
     return gains / (WINDOW * TICK)
+
+
+def arm_mass(goal: FStruct) -> float:
+    """The arm's own share of the load, in the goal's direction."""
+    return ARM_MASS[goal.get("dir", "away" if goal.get("schema") == "slide" else "up")]
 
 
 def within(rng: np.random.Generator, lean: float = 0.0) -> float:
@@ -71,7 +77,7 @@ def motion_for(
     elif "force" in goal:
         aim = float(
             np.clip(
-                (force_for(goal, rng) - mass * drag) / (ARM_MASS + mass), ACCEL.aim_above, ACCEL.aim("high")
+                (force_for(goal, rng) - mass * drag) / (arm_mass(goal) + mass), ACCEL.aim_above, ACCEL.aim("high")
             )
         )
     else:
@@ -100,7 +106,7 @@ def mass_for(goal: FStruct, drag: float, masses: tuple[float, float], share: flo
     least, most = FORCE.band(goal["force"])
 
     def mass_at(force: float) -> float:
-        return (force - ARM_MASS * accel) / (accel + drag)
+        return (force - arm_mass(goal) * accel) / (accel + drag)
 
     lightest, heaviest = max(masses[0], mass_at(least * 1.35)), min(masses[1], mass_at(most / 1.35))
     return lightest + share * (heaviest - lightest) if lightest <= heaviest else None

@@ -14,6 +14,7 @@ from verbarm_xschemas import Firing
 
 WINDOW = 6  # ticks. Force and acceleration are means over this tenth of a second.
 IMPACT = 1  # ticks at the end of a strike that hold its impact, which the time step does not resolve.
+ONE_SIDED = 0.8  # Contact forces that cancel no more than this press one way; only effort that way counts.
 STILL = 0.005  # m. A hand or object that moves less has no direction of motion.
 
 Span = slice  # Rows of a recording, from the state before a firing to the state after it.
@@ -110,7 +111,10 @@ def _force(recording: Recording, firing: Firing, phases: Phases) -> float:
     shift = hand_motion(recording, span)
     if firing.transition in phases.along_motion and length(shift) > STILL:
         return float((means @ unit(shift)).max())
-    return float(length(means).max())
+    touches = recording.touches[(recording.touches["tick"] >= span.start) & (recording.touches["tick"] < stop)]
+    push = touches["force"] @ touches["normal"]
+    one_sided = length(push) > ONE_SIDED * touches["force"].sum()
+    return float((means @ unit(push) if one_sided else length(means)).max())
 
 
 def _accel(recording: Recording, span: Span) -> float:

@@ -18,7 +18,8 @@ from verbarm_sim.scene import Solid
 from verbarm_xschemas import library
 
 QUARTER_TURN = math.pi / 2
-WRIST_ARC = 0.12  # m that the wrist travels in a quarter turn about a gripped object.
+TIPPING = 1.35  # rad of pivot. A cube that is let go so near its next face settles on it.
+WRIST_ARC = 0.105  # m that the wrist travels as it pivots about a gripped object.
 ROLLS = (0.08, 0.11)  # m that the hand travels; the object goes half as far.
 LEAST_TURN = 0.8  # rad that count as having turned.
 SQUARENESS = 0.45  # rad from the axis of the turn within which a staged object's faces lie.
@@ -47,7 +48,7 @@ def parameters(goal: FStruct, solid: Solid, rng: np.random.Generator) -> Paramet
     )
     travel = heading * motion.distance * rolling
     return {
-        "turn": plain(np.cross(Z, heading) * QUARTER_TURN),
+        "turn": plain(np.cross(Z, heading) * TIPPING),
         "travel": plain(travel),
         "offset": plain(
             -travel / 4
@@ -95,6 +96,8 @@ def sample(rng: np.random.Generator) -> tuple[FStruct, SceneObject]:
     goal = {"schema": "rotate", "posture": posture, "dir": pick(rng, ways), "accel": accel, "dur": dur}
     goal["aspect"] = "iterated" if posture in ("grasp", "palm") and sometimes(rng, 0.15) else "once"
     goal["contact"] = truth(sometimes(rng, 0.12))
+    if posture == "wrap":  # The wrist then lies near the axis, and hardly moves however fast the turn.
+        del goal["accel"]
     if rolling:
         return goal | {"force": pick(rng, {"low": 2, "med": 1})}, SceneObject(kind)
     return with_force(goal, kind, 1.0, rng)

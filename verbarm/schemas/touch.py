@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from verbarm.linking.features import ACCEL, DIRECTIONS, DUR, FORCE, STRIKE, FStruct, truth
-from verbarm.linking.manner import ARM_MASS, force_for, motion_for, within
+from verbarm.linking.manner import arm_mass, force_for, motion_for, within
 from verbarm.linking.measuring import Phases, hand_motion
 from verbarm.schemas.schema import Parameters, Schema, pick, sometimes
 from verbarm_sim.arm_synergies import FOLLOW_THROUGH
@@ -45,10 +45,10 @@ def _ballistic(goal: FStruct) -> bool:
     return goal.get("accel") in ("med", "high")
 
 
-def _strike_accels(accel: str, force: str) -> tuple[float, float]:
+def _strike_accels(goal: FStruct, force: str) -> tuple[float, float]:
     """A strike's only load is the arm, so its force is a second bound on its acceleration."""
-    (least, most), (weakest, strongest) = ACCEL.band(accel), STRIKE.band(force)
-    return max(least, weakest / ARM_MASS), min(most, strongest / ARM_MASS)
+    (least, most), (weakest, strongest) = ACCEL.band(goal["accel"]), STRIKE.band(force)
+    return max(least, weakest / arm_mass(goal)), min(most, strongest / arm_mass(goal))
 
 
 def parameters(goal: FStruct, solid: Solid, rng: np.random.Generator) -> Parameters:
@@ -57,7 +57,7 @@ def parameters(goal: FStruct, solid: Solid, rng: np.random.Generator) -> Paramet
     accel = goal["accel"] if _ballistic(goal) else "low"
     aim = None
     if _ballistic(goal) and "force" in goal:
-        least, most = _strike_accels(accel, goal["force"])
+        least, most = _strike_accels(goal, goal["force"])
         aim = float(np.sqrt(least * most)) if least < most else None
     approach = motion_for({"accel": accel}, rng, APPROACHES[accel], accel=aim)
     stroking = not _ballistic(goal) and goal.get("dur") == "long" and goal.get("force", "low") == "low"
@@ -98,13 +98,9 @@ def sample(rng: np.random.Generator) -> tuple[FStruct, SceneObject]:
     """Slow touches and strikes, about equally."""
     if sometimes(rng, 0.55):
         posture, direction, accel = pick(rng, STRIKES)
-        forces = {
-            level: np.log(most / least)
-            for level in STRIKE.levels
-            for least, most in [_strike_accels(accel, level)]
-        }
-        force = pick(rng, {level: float(width) for level, width in forces.items() if width > 0.2})
-        goal = {"schema": "touch", "posture": posture, "dir": direction, "accel": accel, "force": force}
+        goal = {"schema": "touch", "posture": posture, "dir": direction, "accel": accel}
+        widths = {level: np.diff(np.log(_strike_accels(goal, level))).item() for level in STRIKE.levels}
+        goal["force"] = pick(rng, {level: width for level, width in widths.items() if width > 0.35})
         again = sometimes(rng, 0.6 if (posture, direction) == ("index", "down") else 0.12)
         kind = pick(rng, {"box": 3, "cube": 2 * (posture == "index" or direction in ("down", "left"))})
         return goal | {

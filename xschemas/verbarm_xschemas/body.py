@@ -58,4 +58,5 @@ AT_GOAL = Condition("at goal")
 
 # Percepts that the thesis leaves out and a physical body needs.
 TINY = Condition("tiny")  # Too small for more than a thumb and one finger.
+ALOFT = Condition("aloft")  # Well off the ground, and borne by the hand alone.
 HEAVY = Condition("heavy")  # More than the present posture can carry.

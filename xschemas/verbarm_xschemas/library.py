@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from verbarm_xschemas.body import (
+    ALOFT,
     AT_GOAL,
     ELONGATED,
     GRIPPING,
@@ -128,17 +129,17 @@ def lift() -> Net:
     net.transition("to lift", "in hand", to="lifting", when=~STILL)
     raising = MoveArm(travel=TRAVEL, duration=DURATION, carrying=True)
     guarding_grip(net, "move", raising, takes="lifting", to="moved", until=[AT_GOAL, RESISTANCE])
-    net.transition("steady", "moved", to="aloft", does=Wait(duration=PAUSE))
+    net.transition("steady", "moved", to="raised", does=Wait(duration=PAUSE))
 
-    net.transition("notice borne", "in hand", to="borne", when=[STILL, ~STABLE])
-    net.transition("to bear", "in hand", to="unborne", when=[STILL, STABLE])
+    net.transition("notice borne", "in hand", to="borne", when=[STILL, ALOFT])
+    net.transition("to bear", "in hand", to="unborne", when=[STILL, ~ALOFT])
     bearing = MoveArm(travel=IN_THE_AIR, duration=0.6, carrying=True)
     guarding_grip(net, "bear", bearing, takes="unborne", to="borne", until=[RESISTANCE])
-    guarding_grip(net, "hold", MoveArm(duration=DURATION), takes="borne", to="aloft", until=[RESISTANCE])
+    guarding_grip(net, "hold", MoveArm(duration=DURATION), takes="borne", to="raised", until=[RESISTANCE])
 
-    net.transition("repeat", "aloft", to="lifting", when=[AT_GOAL, REPEAT])
-    net.transition("finish", "aloft", to="done", when=[AT_GOAL, ~REPEAT])
-    explain_shortfall(net, "aloft", "object slipped")
+    net.transition("repeat", "raised", to="lifting", when=[AT_GOAL, REPEAT])
+    net.transition("finish", "raised", to="done", when=[AT_GOAL, ~REPEAT])
+    explain_shortfall(net, "raised", "object slipped")
     return net.build()
 
 
@@ -175,7 +176,7 @@ def depress() -> Net:
     net.transition("press", "on button", to="down", does=pressing, until=RESISTANCE)
     net.transition("hold down", "down", to="held", does=MoveArm(duration=DURATION, force=FORCE))
     net.transition("let up", "held", to="up", does=MoveArmTo(dest="clear"))
-    net.transition("repeat", "up", to={"ready": 2}, when=REPEAT)
+    net.transition("repeat", "up", to="free", when=REPEAT)
     net.transition("finish", "up", to="done", when=~REPEAT)
     return net.build()
 

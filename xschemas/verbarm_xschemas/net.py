@@ -89,11 +89,6 @@ class Net:
                 raise ValueError(f'The net {self.name} has two transitions called "{transition.name}".')
             if min((*transition.takes.values(), *transition.gives.values(), 1)) < 1:
                 raise ValueError(f'The transition "{transition.name}" has an arc that weighs less than 1.')
-            for arc in transition.until:
-                if isinstance(arc, str) and arc not in self.places:
-                    raise ValueError(
-                        f'"{transition.name}" is aborted by the place "{arc}", which nothing fills.'
-                    )
 
     @property
     def places(self) -> tuple[str, ...]:
