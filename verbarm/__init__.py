@@ -1,0 +1,50 @@
+"""A simulated arm and hand that learns what action verbs mean by doing them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+
+if TYPE_CHECKING:
+    from verbarm.agent import Agent as Agent
+    from verbarm.demonstration import demo as demo
+    from verbarm.episode import Episode as Episode
+    from verbarm.errors import InputError as InputError
+    from verbarm.evaluation import evaluate as evaluate
+    from verbarm.informant import Informant as Informant
+    from verbarm.learning import learn as learn
+    from verbarm.sets.generating import generate as generate
+    from verbarm.sets.generating import label as label
+    from verbarm.sets.scenario_set import ScenarioSet as ScenarioSet
+    from verbarm_lexicon import Lexicon as Lexicon
+    from verbarm_sim.objects import SceneObject as SceneObject
+    from verbarm_sim.render import Camera as Camera
+
+gymnasium.register("verbarm/Obey-v0", entry_point="verbarm.envs.obey:ObeyEnv")
+
+# Each name's module is imported when the name is first used, so that the command line starts quickly.
+_HOMES = {
+    "Agent": "verbarm.agent",
+    "Camera": "verbarm_sim.render",
+    "Episode": "verbarm.episode",
+    "Informant": "verbarm.informant",
+    "InputError": "verbarm.errors",
+    "Lexicon": "verbarm_lexicon",
+    "ScenarioSet": "verbarm.sets.scenario_set",
+    "SceneObject": "verbarm_sim.objects",
+    "demo": "verbarm.demonstration",
+    "evaluate": "verbarm.evaluation",
+    "generate": "verbarm.sets.generating",
+    "label": "verbarm.sets.generating",
+    "learn": "verbarm.learning",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'verbarm' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -14,6 +14,7 @@ from verbarm.staging import stage
 from verbarm_sim.control import NetPolicy, SimulatedBody
 from verbarm_sim.objects import SceneObject
 from verbarm_sim.percepts import Senses
+from verbarm_sim.recording import Recording
 from verbarm_sim.scene import Scene, Solid
 from verbarm_sim.world import STEPS_PER_TICK, World
 from verbarm_xschemas import Execution
@@ -37,6 +38,10 @@ class Performer:
 
     def __exit__(self, *_: object) -> None:
         self._world.close()
+
+    def rest(self) -> Recording:
+        """The recording of doing nothing."""
+        return self._world.cut(self._body.senses.target)
 
     def perform(self, goal: FStruct, rng: np.random.Generator) -> Episode:
         """Run the goal's schema to its end. With `contact=true`, the episode starts once the hand is on."""

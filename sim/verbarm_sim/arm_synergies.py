@@ -77,7 +77,9 @@ def _withdraw(motor: Motor, senses: Senses) -> Activity:
     motor.wrist, motor.rotation = np.array(pose[:3]), matrix(pose[3:])  # Stop leaning on anything.
     back = placement.retreat
     if back.any():  # From a button, or a surface that was leant on, this is farther than the way in.
-        back = back - placement.press * np.clip((motor.wrist - placement.wrist) @ placement.press, 0, MOST_YIELD)
+        back = back - placement.press * np.clip(
+            (motor.wrist - placement.wrist) @ placement.press, 0, MOST_YIELD
+        )
     else:
         back = -WITHDRAWAL * unit(motor.rotation @ placement.rotation.T @ placement.entry - (0, 0, 0.5))
     duration = paths.fitts_time(float(length(back)), width=0.08)
@@ -156,7 +158,9 @@ def pivot_wrist(motor: Motor, senses: Senses, *, turn: Triple, duration: float) 
     senses.aim = Aim(centre, senses.rotation, np.zeros(3), rotation)
     shares = paths.progress(duration)
     swivels = motor.swivel + shares * (placement_of(motor).last_swivel - motor.swivel)
-    for pivot, motor.swivel in zip(about(unit(rotation), length(rotation) * shares), swivels.tolist(), strict=True):
+    for pivot, motor.swivel in zip(
+        about(unit(rotation), length(rotation) * shares), swivels.tolist(), strict=True
+    ):
         motor.wrist, motor.rotation = centre + pivot @ lever, pivot @ start
         yield
     yield from wait(motor, senses, duration=2 * TICK)

@@ -114,7 +114,9 @@ PLATFORM_ENTRY = np.array(
 )  # From under the object, back out until the fingertips clear it.
 
 
-def _flat(pad: Pad, points: Array, inward: Array, directions: Array, shifts: Array) -> tuple[Array, Array, Array]:
+def _flat(
+    pad: Pad, points: Array, inward: Array, directions: Array, shifts: Array
+) -> tuple[Array, Array, Array]:
     """Finger directions (R, 1, 1, 3), rotations and wrists (R, S, N, 3) that lay a pad on each point."""
     tilt = about(Y, pad.bend)
     facing = -1 if pad.back else 1
@@ -220,7 +222,9 @@ def _fingertip_grip(digits: tuple[str, ...], across: float, hull: Hull, intent: 
             grip,
             rotations=rotations,
             wrists=centres - rotations @ grip.centre,
-            costs=0.8 * GRIP_ROLLS**2 + 2 * np.abs(skews[usable, None]) + 4 * (1 - np.abs(aligned)) * (length(intent.turn) > 0),
+            costs=0.8 * GRIP_ROLLS**2
+            + 2 * np.abs(skews[usable, None])
+            + 4 * (1 - np.abs(aligned)) * (length(intent.turn) > 0),
             retreats=np.zeros(3),
             entries=rotations @ -tilt[2],
             presses=np.zeros(3),

@@ -77,7 +77,9 @@ def motion_for(
     elif "force" in goal:
         aim = float(
             np.clip(
-                (force_for(goal, rng) - mass * drag) / (arm_mass(goal) + mass), ACCEL.aim_above, ACCEL.aim("high")
+                (force_for(goal, rng) - mass * drag) / (arm_mass(goal) + mass),
+                ACCEL.aim_above,
+                ACCEL.aim("high"),
             )
         )
     else:

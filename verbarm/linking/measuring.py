@@ -111,7 +111,9 @@ def _force(recording: Recording, firing: Firing, phases: Phases) -> float:
     shift = hand_motion(recording, span)
     if firing.transition in phases.along_motion and length(shift) > STILL:
         return float((means @ unit(shift)).max())
-    touches = recording.touches[(recording.touches["tick"] >= span.start) & (recording.touches["tick"] < stop)]
+    touches = recording.touches[
+        (recording.touches["tick"] >= span.start) & (recording.touches["tick"] < stop)
+    ]
     push = touches["force"] @ touches["normal"]
     one_sided = length(push) > ONE_SIDED * touches["force"].sum()
     return float((means @ unit(push) if one_sided else length(means)).max())

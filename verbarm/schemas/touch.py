@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from verbarm.linking.features import ACCEL, DIRECTIONS, DUR, FORCE, STRIKE, FStruct, truth
+from verbarm.linking.features import ACCEL, DIRECTIONS, DUR, FORCE, STRIKE, FStruct
 from verbarm.linking.manner import arm_mass, force_for, motion_for, within
 from verbarm.linking.measuring import Phases, hand_motion
 from verbarm.schemas.schema import Parameters, Schema, pick, sometimes

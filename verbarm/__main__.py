@@ -1,0 +1,5 @@
+"""`python -m verbarm`"""
+
+from verbarm.cli.app import main
+
+main()

@@ -1,0 +1,26 @@
+"""Options that several commands share, and how results are printed."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+Json = Annotated[bool, Option("--json", help="Print only JSON.")]
+Seed = Annotated[int, Option(help="The same seed gives the same result.")]
+Jobs = Annotated[int | None, Option(help="Worker processes. [default: all cores]", show_default=False)]
+Language = Annotated[str, Option(help="The language of the words.")]
+AnyLanguage = Annotated[str | None, Option(help="The language of a shipped lexicon. [default: english]")]
+LexiconFile = Annotated[Path | None, Option(help="A lexicon that `verbarm learn` wrote.")]
+SetFolder = Annotated[Path, Argument(metavar="SET", help="A folder that `verbarm generate` wrote.")]
+
+
+def report(as_json: bool, result: Mapping[str, Any], text: str) -> None:
+    """Print a command's result, for a program or for a person."""
+    print(json.dumps(result, default=str) if as_json else text)
+
+
+def fstruct_text(fstruct: Mapping[str, object]) -> str:
+    """An f-struct as `--where` would take it."""
+    return " ".join(f"{name}={value}" for name, value in fstruct.items())

@@ -1,0 +1,1 @@
+"""Gymnasium environments. Importing `verbarm` registers them."""

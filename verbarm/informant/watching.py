@@ -1,0 +1,114 @@
+"""What a watcher notices in a recording: what moved, how far, how fast, what touched it, how hard."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verbarm_sim.recording import GRAVITY, NOTHING, TICK, Recording
+from verbarm_sim.rotations import Array, Z, length, matrix, rotation_vector
+
+GLANCE = 6  # ticks. An eye does not follow changes that take less than a tenth of a second.
+RUN_UP = 12  # ticks before a touch in which the hand's speed is noticed.
+STILLNESS = 0.01  # m/s
+STILL_SPIN = 0.2  # rad/s
+NOTICEABLE_SHIFT = 0.015  # m
+NOTICEABLE_TURN = 0.8  # rad
+POINTING = 0.04  # m by which the index finger sticks out past the others.
+OPPOSED = 0.6  # A hand grips when its forces on the object cancel to less than this share.
+
+_WAYS = (("toward", "away"), ("right", "left"), ("down", "up"))
+
+
+@dataclass(frozen=True)
+class Impression:
+    """One watched action, in SI units. Vocabularies define their words by ranges of these."""
+
+    began_touching: bool
+    touch_time: float  # The longest unbroken touch.
+    approach_speed: float  # The hand's greatest speed just before it first touches.
+    pointing: bool  # Whether only the index finger is held out.
+    grip: float  # The share of the touching time in which the hand squeezes from opposite sides.
+    pressure: float  # The hand's median force while it touches.
+    rub: float  # How far the hand moves over the surface.
+    shift: float  # How far the object ends from where it began, across the table.
+    driven: float  # How far it crosses the table while the hand is on it.
+    rise: float
+    borne: bool  # Whether it ends held up by the hand alone.
+    still_aloft: float  # The longest time for which it is borne without moving.
+    jolt: float  # Its greatest gain of speed in a glance, per second.
+    strain: float  # Its weight, and the force of that jolt.
+    turn: float  # The angle through which it turns about a level axis.
+    turned_in_hand: float  # The part of that while it is gripped.
+    rolled: float  # The part of that while it is loose on its support.
+    button: float  # The share of its travel by which its button goes down.
+    button_time: float  # The longest time for which that stays down.
+    way: str  # Of the turning top, else of the object's motion, else of the hand's push.
+
+
+def watch(recording: Recording) -> Impression:
+    """Look at what happens to the recording's target."""
+    touches, ticks = recording.touches, len(recording)
+    touching = np.bincount(touches["tick"], minlength=ticks) > 0
+    pushes = np.zeros((ticks, 3))
+    np.add.at(pushes, touches["tick"], touches["force"][:, None] * touches["normal"])
+    gripped = length(pushes) < OPPOSED * recording.contact_force
+    others = recording.contacts[recording.contacts["link"] == NOTHING]
+    resting = others["tick"][(others["object"] == recording.target) | (others["other"] == recording.target)]
+    borne = touching & (np.bincount(resting, minlength=ticks) == 0)
+
+    positions, rotations = recording.object_position, matrix(recording.object_orientation)
+    steps = np.diff(positions, axis=0, prepend=positions[:1])
+    speeds = length(steps) / TICK
+    jolt = float((speeds - np.pad(speeds, (GLANCE, 0))[:ticks]).max() / (GLANCE * TICK))
+    turns = rotation_vector(rotations @ np.concatenate([rotations[:1], rotations[:-1]]).swapaxes(-1, -2))
+    tops = np.cross(turns, Z)
+    shift = positions[-1] - positions[0]
+
+    fingertips = recording.fingertips
+    hand_speeds = length(np.diff(fingertips[:, 1], axis=0, prepend=fingertips[:1, 1])) / TICK
+    first = int(touching.argmax())
+    _, index, *rest = length(fingertips[first] - recording.wrist_position[first])
+    on_object = ((fingertips[:, 1] - positions)[:, None] @ rotations)[:, 0]
+    rubbing = np.diff(on_object, axis=0)[touching[1:] & touching[:-1]]
+
+    solid = recording.scene.objects[recording.target]
+    pressed = recording.object_joints[:, recording.target] / (solid.slider.travel if solid.slider else 1)
+    if length(tops[gripped].sum(0)) > NOTICEABLE_TURN:
+        way = tops.sum(0)
+    else:
+        way = shift if length(shift) > NOTICEABLE_SHIFT else pushes.sum(0)
+    axis = int(np.abs(way).argmax())
+    return Impression(
+        began_touching=bool(touching[0]),
+        touch_time=_longest(touching),
+        approach_speed=float(hand_speeds[max(0, first - RUN_UP) : first + 1].max()),
+        pointing=bool(index > max(rest) + POINTING),
+        grip=float(gripped.sum() / max(1, touching.sum())),
+        pressure=float(np.median(recording.contact_force[touching])) if touching.any() else 0.0,
+        rub=float(length(rubbing).sum()),
+        shift=float(length(shift[:2])),
+        driven=float(length(steps[touching, :2].sum(0))),
+        rise=float(shift[2]),
+        borne=bool(borne[-1]),
+        still_aloft=_longest(borne & (speeds < STILLNESS) & (length(turns) < STILL_SPIN * TICK)),
+        jolt=jolt,
+        strain=solid.mass * (GRAVITY + jolt),
+        turn=float(length(tops.sum(0))),
+        turned_in_hand=float(length(tops[gripped].sum(0))),
+        rolled=float(length(tops[~gripped & ~borne].sum(0))) * _rolls(positions),
+        button=float(pressed.max()),
+        button_time=_longest(pressed > 0.7),
+        way=_WAYS[axis][int(way[axis] > 0)],
+    )
+
+
+def _rolls(positions: Array) -> bool:
+    """What rolls keeps its centre level. What topples does not."""
+    return bool(np.ptp(positions[:, 2]) < 0.004)
+
+
+def _longest(flags: NDArray[np.bool_]) -> float:
+    """The longest run of true ticks, in seconds."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return float((edges[1::2] - edges[::2]).max(initial=0) * TICK)

@@ -1,0 +1,1 @@
+"""Scenario sets: generating them, reading them, and keeping their labels."""

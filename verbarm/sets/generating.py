@@ -1,0 +1,116 @@
+"""Making a scenario set, and labelling it with the informant."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import astuple
+from functools import partial
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+
+from verbarm.errors import InputError
+from verbarm.informant import Informant
+from verbarm.linking.features import FStruct
+from verbarm.parallel import mapped
+from verbarm.performing import enact
+from verbarm.sets.sampling import constraints, generator_for, problem
+from verbarm.sets.scenario_set import FORMAT_VERSION, INDEX, MANIFEST, ScenarioSet, movie_path, recording_path
+from verbarm.storage import atomically, claim
+from verbarm_sim.recording import Recording
+
+MOST_SCENARIOS = 10_000_000
+
+
+def generate(
+    count: int,
+    out: str | PathLike[str],
+    *,
+    seed: int = 0,
+    where: str | Mapping[str, object] | None = None,
+    video: bool = True,
+    jobs: int | None = None,
+    progress: bool = False,
+) -> ScenarioSet:
+    """Perform `count` sampled goals and store them in the folder `out`. Failures are kept.
+
+    A set that was made with the same settings is continued up to `count`. Any other contents are refused.
+    """
+    if not 1 <= count <= MOST_SCENARIOS:
+        raise InputError(f"The number of scenarios is from 1 to {MOST_SCENARIOS:,}, not {count}.")
+    folder, wanted = Path(out), constraints(where)
+    problem(generator_for(seed, 0), wanted)  # Impossible constraints are refused before anything is written.
+    scenarios = _open(folder, {"seed": seed, "settings": {"where": wanted, "video": video}})
+    task = partial(_scenario, folder.resolve(), seed, wanted, video)
+    with (folder / INDEX).open("ab") as index:
+        index.truncate(scenarios.index_size)
+        for line in mapped(task, range(len(scenarios), count), jobs, "Generating" if progress else None):
+            index.write(line)
+            index.flush()
+    return ScenarioSet(folder)
+
+
+def _open(folder: Path, settings: dict[str, object]) -> ScenarioSet:
+    if not claim(folder, MANIFEST, "a scenario set"):
+        versions = {package: version(package) for package in ("verbarm", "pybullet", "numpy")}
+        (folder / INDEX).touch()
+        with atomically(folder / MANIFEST) as file:
+            file.write(
+                json.dumps(
+                    {"verbarm_set": FORMAT_VERSION, **settings, "versions": versions}, indent=2
+                ).encode()
+            )
+    scenarios = ScenarioSet(folder)
+    for name, value in settings.items():
+        if scenarios.manifest[name] != value:
+            stored, asked = json.dumps(scenarios.manifest[name]), json.dumps(value)
+            raise InputError(
+                f"{folder} holds a set with {name} {stored}, not {asked}. Choose another folder."
+            )
+    scenarios.labels.create()
+    for path in (recording_path(folder, ""), movie_path(folder, "")):
+        path.parent.mkdir(exist_ok=True)
+    return scenarios
+
+
+def _scenario(folder: Path, seed: int, where: FStruct, video: bool, number: int) -> bytes:
+    rng, name = generator_for(seed, number), f"sc{number:06}"
+    episode = enact(*problem(rng, where), rng)
+    with atomically(recording_path(folder, name)) as file:
+        episode.recording.write(file)
+    if video:
+        episode.save_movie(movie_path(folder, name))
+    row = {
+        "id": name,
+        "object": episode.recording.scene.objects[episode.recording.target].kind,
+        **{
+            key: getattr(episode, key)
+            for key in ("goal", "failure", "features", "measurements", "places_ruled_out")
+        },
+        "firings": [
+            [round(each, 4) if isinstance(each, float) else each for each in astuple(firing)]
+            for firing in episode.trace
+        ],
+    }
+    return json.dumps(row, separators=(",", ":")).encode() + b"\n"
+
+
+def label(
+    scenarios: ScenarioSet | str | PathLike[str],
+    language: str = "english",
+    *,
+    jobs: int | None = None,
+    progress: bool = False,
+) -> Counter[str | None]:
+    """Have the informant label every scenario, and count its labels. They are stored as model-labelled."""
+    scenarios = scenarios if isinstance(scenarios, ScenarioSet) else ScenarioSet(scenarios)
+    informant, names = Informant(language), [scenario.id for scenario in scenarios]
+    task = partial(_label, informant.language)
+    paths = [recording_path(scenarios.folder.resolve(), name) for name in names]
+    labels = list(mapped(task, paths, jobs, "Labelling" if progress else None))
+    scenarios.labels.replace_informants(informant.language, zip(names, labels, strict=True))
+    return Counter(labels)
+
+
+def _label(language: str, path: Path) -> str | None:
+    return Informant(language).judge(Recording.load(path)).label

@@ -1,0 +1,51 @@
+"""Scenario i, from the seed, the settings and i alone."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from verbarm.errors import InputError
+from verbarm.linking.features import VALUES, FStruct, checked, world_state
+from verbarm.schemas import SCHEMAS, Schemas
+from verbarm.schemas.schema import pick
+from verbarm_sim.objects import SceneObject, kinds, make
+from verbarm_sim.scene import Solid
+
+MOST_DRAWS = 20_000  # The rarest combination of three features comes up about once in a thousand.
+
+
+def constraints(where: str | Mapping[str, object] | None) -> FStruct:
+    """Read "schema=slide force=high", or a mapping. `object` may be constrained as well as any feature."""
+    if isinstance(where, str):
+        terms = "=".join(part.strip() for part in where.replace(",", " ").split("=")).split()
+        pairs = [term.partition("=") for term in terms]
+        if bad := [name for name, equals, _ in pairs if not equals]:
+            raise InputError(f'Expected feature=value, as in "schema=slide force=high", not "{bad[0]}".')
+        where = {name.casefold(): value for name, _, value in pairs}
+        if len(where) < len(pairs):
+            raise InputError("A feature is constrained twice. Give each one value.")
+    wanted = checked(where or {}, {**VALUES, "object": list(kinds())})
+    if "elbow" in wanted:
+        raise InputError("The elbow follows from the direction and cannot be chosen. Constrain dir instead.")
+    return wanted
+
+
+def problem(
+    rng: np.random.Generator, where: FStruct, schemas: Schemas = SCHEMAS
+) -> tuple[FStruct, SceneObject, Solid]:
+    """A goal and an object, drawn by fixed weights until they meet the constraints."""
+    weights = {name: schema.weight for name, schema in schemas.items() if where.get("schema", name) == name}
+    for _ in range(MOST_DRAWS):
+        goal, wanted = schemas[pick(rng, weights)].sample(rng)
+        solid = make(wanted, rng)
+        if where.items() <= (world_state(solid) | goal | {"object": wanted.kind}).items():
+            return goal, wanted, solid
+    asked = " ".join(f"{name}={value}" for name, value in where.items())
+    raise InputError(f"The generator makes no scenario with {asked}. Drop one of the constraints.")
+
+
+def generator_for(seed: int, *stream: int) -> np.random.Generator:
+    """The random numbers of one episode."""
+    if seed < 0:
+        raise InputError(f"A seed is zero or more, not {seed}.")
+    return np.random.default_rng([seed, len(stream), *stream])

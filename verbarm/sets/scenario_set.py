@@ -1,0 +1,116 @@
+"""Reading a scenario set. `docs/scenario-sets.md` describes the folder."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any, overload
+
+from verbarm.errors import InputError
+from verbarm.linking.features import FStruct
+from verbarm.sets.labels import LabelStore
+from verbarm_sim.recording import Recording
+from verbarm_xschemas import Firing
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+INDEX = "scenarios.jsonl"
+
+
+def recording_path(folder: Path, name: str) -> Path:
+    """Where a set keeps a scenario's recording."""
+    return folder / "recordings" / f"{name}.npz"
+
+
+def movie_path(folder: Path, name: str) -> Path:
+    """Where a set keeps a scenario's movie."""
+    return folder / "movies" / f"{name}.mp4"
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """One stored episode. Its recording stays on disk until it is asked for."""
+
+    folder: Path = field(repr=False, compare=False)
+    id: str
+    object: str
+    goal: FStruct
+    failure: str | None
+    features: FStruct
+    measurements: dict[str, float]
+    places_ruled_out: int = field(repr=False)
+    firings: list[list[Any]] = field(repr=False)
+
+    @property
+    def succeeded(self) -> bool:
+        """Whether the net reached `done` and the recording shows the schema's effect."""
+        return self.failure is None
+
+    @property
+    def trace(self) -> list[Firing]:
+        """The transitions that fired."""
+        return [Firing(*row) for row in self.firings]
+
+    @property
+    def recording(self) -> Recording:
+        """What physically happened."""
+        return Recording.load(recording_path(self.folder, self.id))
+
+    @property
+    def movie(self) -> Path | None:
+        """The MP4 file, if the set was filmed."""
+        path = movie_path(self.folder, self.id)
+        return path if path.exists() else None
+
+
+class ScenarioSet(Sequence[Scenario]):
+    """A folder that `generate` wrote."""
+
+    def __init__(self, folder: str | PathLike[str]) -> None:
+        self.folder = Path(folder)
+        try:
+            self.manifest: dict[str, Any] = json.loads((self.folder / MANIFEST).read_bytes())
+            version = self.manifest["verbarm_set"]
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise InputError(
+                f"{self.folder} is not a scenario set: it has no readable {MANIFEST} of ours."
+            ) from error
+        if version > FORMAT_VERSION:
+            raise InputError(f"{self.folder} has format version {version}. Upgrade verbarm to open it.")
+        # A last line without its newline was cut off in mid-write, and is not part of the set.
+        self._lines = (self.folder / INDEX).read_bytes().split(b"\n")[:-1]
+        self.labels = LabelStore(self.folder / "labels.sqlite")
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    @overload
+    def __getitem__(self, index: int) -> Scenario: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Scenario]: ...
+    def __getitem__(self, index: int | slice) -> Scenario | list[Scenario]:
+        if isinstance(index, slice):
+            return [self[number] for number in range(len(self))[index]]
+        try:
+            return Scenario(self.folder, **json.loads(self._lines[index]))
+        except (ValueError, TypeError) as error:
+            raise InputError(
+                f"Line {index % len(self) + 1} of {self.folder / INDEX} is damaged: {error}."
+            ) from error
+
+    @property
+    def index_size(self) -> int:
+        """The bytes of `scenarios.jsonl` that hold whole scenarios."""
+        return sum(map(len, self._lines)) + len(self)
+
+    def examples(self, language: str = "english") -> list[tuple[FStruct, str]]:
+        """A (features, label) pair for each label that a successful scenario has in this language."""
+        labels = self.labels.of(language)
+        if not labels:
+            raise InputError(
+                f"{self.folder} has no {language} labels. Run: verbarm label {self.folder} --language {language}"
+            )
+        return [
+            (each.features, label) for each in self if each.succeeded for label in labels.get(each.id, ())
+        ]
