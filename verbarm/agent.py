@@ -20,7 +20,7 @@ from verbarm_lexicon import Lexicon, LexiconError
 from verbarm_sim.objects import SceneObject, kinds, make
 from verbarm_sim.scene import Solid
 
-PLAUSIBLE = 0.2  # An object suits a verb if it is at least this likely, relative to the likeliest.
+PLAUSIBLE = 0.3  # An object suits a verb if it is at least this likely, relative to the likeliest.
 
 
 class Agent:
@@ -92,12 +92,18 @@ class Agent:
         return {name: value for name, value in world_state(solid).items() if name in self._known}
 
     def _object_for(self, command: str, rng: np.random.Generator) -> SceneObject:
+        """A kind that the command was heard with; failing that, any whose features suit its senses."""
         samples = {kind: make(SceneObject(kind), rng) for kind in kinds()}
-        fits = {
-            kind: float(np.exp(self.lexicon.fit(command, self._world(solid))))
+        verb, *modifiers = self.lexicon.parse(command)
+        heard = self.lexicon.metadata.get("objects", {})
+        counts = heard.get(" ".join(filter(None, (verb, *modifiers)))) or heard.get(verb) or {}
+        weights = {
+            kind: counts.get(kind, 0) + float(np.exp(self.lexicon.fit(command, self._world(solid))))
             for kind, solid in samples.items()
         }
-        plausible = {kind: fit for kind, fit in fits.items() if fit >= PLAUSIBLE * max(fits.values())}
+        plausible = {
+            kind: each for kind, each in weights.items() if each >= PLAUSIBLE * max(weights.values())
+        }
         while True:
             kind = pick(rng, plausible)
             del plausible[kind]
@@ -114,4 +120,5 @@ class Agent:
 
 
 def _allowed(goal: FStruct, solid: Solid) -> bool:
-    return goal.get("schema") in SCHEMAS and objection(SCHEMAS[goal["schema"]], goal, solid) is None
+    schema = SCHEMAS.get(goal.get("schema", ""))
+    return schema is not None and objection(schema, goal, solid) is None and schema.suits(goal, solid)

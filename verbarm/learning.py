@@ -1,5 +1,6 @@
 """Learning a lexicon over the linking features, and finding the lexicons that verbarm ships."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -77,11 +78,24 @@ def learn_from_set(
             raise InputError(f"{out} exists and is not a lexicon. Choose another name.") from None
     examples = scenarios.examples(language)
     lexicon = learn(examples)
-    lexicon.metadata |= {"language": language.strip().casefold(), "examples": len(examples)}
+    lexicon.metadata |= {
+        "language": language.strip().casefold(),
+        "examples": len(examples),
+        "objects": _objects(scenarios, language),
+    }
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
         lexicon.save(out)
     return lexicon, held_out_recognition(examples)
+
+
+def _objects(scenarios: ScenarioSet, language: str) -> dict[str, Counter[str]]:
+    """The kinds of object that each label was heard with."""
+    labels, counts = scenarios.labels.of(language), defaultdict[str, Counter[str]](Counter)
+    for scenario in scenarios:
+        for label in labels.get(scenario.id, ()) if scenario.succeeded else ():
+            counts[label][scenario.object] += 1
+    return dict(sorted(counts.items()))
 
 
 def shipped_path(language: str) -> Path:

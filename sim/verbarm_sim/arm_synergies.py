@@ -1,6 +1,7 @@
 """The synergies that move the arm (§3.2.1). Each is a generator that adjusts the set points once a tick."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -23,8 +24,8 @@ WITHDRAWAL = 0.06  # m that a hand backs away from what it gripped.
 FOLLOW_THROUGH = 0.22  # The share of its run-up by which a strike aims behind the surface.
 BALLISTIC_TORQUES = STRENGTH[ARM] * (1, 0.5, 0.5, 0.5, 0.4, 0.25, 0.25, 0.25)  # A thrown arm gives on impact.
 ADMITTANCE = 1.2e-5  # m per newton of error, each tick. More, and the force rings against stiff contact.
-SOFTEST_ADMITTANCE = 1e-4
-DRAGGING_ADMITTANCE = 1.5e-5
+SOFTEST_ADMITTANCE = 2e-4
+DRAGGING_LOAD = 0.3  # The share of a gripped object's weight that is left on the table.
 SEEKING_SPEED = 0.02  # m/s at which a hand that has lost the surface looks for it.
 MOST_YIELD = 0.015  # m that a pressing hand follows an object that gives way.
 
@@ -86,7 +87,11 @@ def _withdraw(motor: Motor, senses: Senses) -> Activity:
     yield from follow(motor, [motor.wrist, motor.wrist + back], duration)
 
 
-DESTINATIONS = {"object": _reach, "behind object": _strike, "clear": _withdraw}
+DESTINATIONS: dict[str, Callable[..., Activity]] = {
+    "object": _reach,
+    "behind object": _strike,
+    "clear": _withdraw,
+}
 
 
 def placement_of(motor: Motor) -> Placement:
@@ -129,24 +134,37 @@ def move_arm(
     if force is not None:
         yield from press(motor, senses, path, force)
         return
-    dragging = bool(motor.grip_force) and shift.any() and not shift[2] and senses.support > 0
-    rise = 0.0
+    if not (motor.grip_force and shift.any() and not shift[2] and not senses.aloft()):
+        for motor.wrist in path:
+            yield
+        return
+    lift = Admittance()  # A gripped object is dragged lightly, or the table's friction would tip it over.
     for point in path:
-        if dragging:  # Neither lean on the object nor take its weight.
-            rise += DRAGGING_ADMITTANCE * (senses.support - senses.weight * GRAVITY)
-        motor.wrist = point + min(rise, MOST_YIELD) * Z if rise else point
+        motor.wrist = point + lift.step(senses.support - DRAGGING_LOAD * senses.weight * GRAVITY) * Z
         yield
+
+
+@dataclass
+class Admittance:
+    """Turns errors of force into a displacement, tick by tick. Torque limits alone do not control force."""
+
+    displacement: float = 0.0
+    gain: float = ADMITTANCE
+    error: float = 0.0
+
+    def step(self, error: float) -> float:
+        """The displacement in metres, after one more tick with this error in newtons."""
+        soft = error * self.error > 0.8 * self.error**2 > 0  # The last step did little.
+        self.gain, self.error = min(1.5 * self.gain, SOFTEST_ADMITTANCE) if soft else ADMITTANCE, error
+        self.displacement = min(self.displacement + min(self.gain * error, SEEKING_SPEED * TICK), MOST_YIELD)
+        return self.displacement
 
 
 def press(motor: Motor, senses: Senses, path: Array, force: float) -> Activity:
     """Follow a path while giving or advancing across it, so as to press on the surface with `force`."""
-    inward, depth, gain, last_error = placement_of(motor).press, 0.0, ADMITTANCE, 0.0
+    inward, depth = placement_of(motor).press, Admittance()
     for point in path:
-        error = force - float(inward @ senses.push)
-        yielding = error * last_error > 0.9 * last_error**2 > 0  # The last step did little: it is soft.
-        gain, last_error = min(1.5 * gain, SOFTEST_ADMITTANCE) if yielding else ADMITTANCE, error
-        depth = min(depth + min(gain * error, SEEKING_SPEED * TICK), MOST_YIELD)
-        motor.wrist = point + depth * inward
+        motor.wrist = point + depth.step(force - float(inward @ senses.push)) * inward
         yield
 
 

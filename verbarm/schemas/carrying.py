@@ -1,5 +1,6 @@
 """What the schemas that move an object share: what a posture can take, and what mass meets a force."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -7,8 +8,9 @@ import numpy as np
 from verbarm.linking.features import FORCE, FStruct
 from verbarm.linking.manner import mass_for
 from verbarm_sim.hulls import sides
-from verbarm_sim.objects import SceneObject, make, volume
+from verbarm_sim.objects import SceneObject, is_round, make, volume
 from verbarm_sim.percepts import CARRYING, MOST_CARRIED, is_elongated, is_small, is_tiny
+from verbarm_sim.postures import GRIPS
 from verbarm_sim.recording import GRAVITY
 from verbarm_sim.scene import Solid
 
@@ -28,13 +30,23 @@ def cannot_carry(goal: FStruct, solid: Solid) -> str | None:
     if solid.fixed:
         return f"the {solid.kind} is fixed to the table"
     posture = goal.get("posture")
-    if posture in ("grasp", "pinch", "wrap") and not is_small(solid):
+    if posture in GRIPS and not is_small(solid):
         return f"the {solid.kind} is too large to {posture}"
+    if posture == "platform" and is_small(solid):
+        return f"the {solid.kind} is too small to get a hand under"
     if posture == "wrap" and not is_elongated(solid):
         return f"the {solid.kind} is too short to wrap"
     if posture == "grasp" and is_tiny(solid):
         return f"the {solid.kind} is too small for a whole-hand grasp"
     return None
+
+
+def suits(goal: FStruct, solid: Solid) -> bool:
+    """Whether a person would use the goal's posture on this object: its own grip, or a hand it will not flee."""
+    posture = goal.get("posture")
+    if posture in GRIPS:
+        return posture == usual_grip(solid)
+    return posture is None or (goal["schema"] == "rotate") == is_round(solid)
 
 
 def _masses(goal: FStruct, solid: Solid) -> tuple[float, float]:
@@ -51,15 +63,17 @@ def weighted(
     return replace(wanted, mass=mass_for(goal, drag, _masses(goal, solid), rng.uniform(0.15, 0.85)))
 
 
-def with_force(
-    goal: FStruct, kind: str, gravity_share: float | None, rng: np.random.Generator
-) -> tuple[FStruct, SceneObject]:
-    """Draw an object of this kind, and add to the goal one of the forces that some mass of it would take.
+def weight_drag(goal: FStruct, solid: Solid) -> float:
+    """What resists when the hand bears the whole object, in m/s²."""
+    return GRAVITY
 
-    The object resists with `gravity_share` of its weight, or with its friction if that is None.
-    """
+
+def with_force(
+    goal: FStruct, kind: str, resistance: Callable[[FStruct, Solid], float], rng: np.random.Generator
+) -> tuple[FStruct, SceneObject]:
+    """Draw an object of this kind, and add to the goal one of the forces that some mass of it would take."""
     solid = make(SceneObject(kind), rng)
-    drag = GRAVITY * (gravity_share or solid.friction)
+    drag = resistance(goal, solid)
     levels = [
         level for level in FORCE.levels if mass_for(goal | {"force": level}, drag, _masses(goal, solid))
     ]

@@ -7,7 +7,7 @@ import numpy as np
 from verbarm.linking.features import DUR, FStruct, truth
 from verbarm.linking.manner import motion_for, within
 from verbarm.linking.measuring import Phases, object_motion
-from verbarm.schemas.carrying import cannot_carry, usual_grip, weighted, with_force
+from verbarm.schemas.carrying import cannot_carry, suits, usual_grip, weight_drag, weighted, with_force
 from verbarm.schemas.schema import Parameters, Schema, pick, sometimes
 from verbarm_sim.objects import SceneObject
 from verbarm_sim.recording import GRAVITY, NOTHING, Recording
@@ -74,7 +74,7 @@ def sample(rng: np.random.Generator) -> tuple[FStruct, SceneObject]:
     goal = {"schema": "lift", "posture": posture, "dir": "up", "accel": accel, "dur": dur}
     goal["aspect"] = "iterated" if dur != "long" and sometimes(rng, 0.12) else "once"
     goal["contact"] = truth(sometimes(rng, 0.4 if accel == "zero" else 0.15))
-    return with_force(goal, kind, 1.0, rng)
+    return with_force(goal, kind, weight_drag, rng)
 
 
 PHASES = Phases(
@@ -84,4 +84,4 @@ PHASES = Phases(
     elbow=True,
     along_motion=("move",),
 )
-LIFT = Schema(library.lift(), PHASES, parameters, shortfall, sample, objection, arrange, weight=2.2)
+LIFT = Schema(library.lift(), PHASES, parameters, shortfall, sample, objection, arrange, suits, weight=2.2)

@@ -8,7 +8,7 @@ import numpy as np
 from verbarm.linking.features import DIRECTIONS, FStruct, truth
 from verbarm.linking.manner import force_for, motion_for
 from verbarm.linking.measuring import Phases, top_motion
-from verbarm.schemas.carrying import cannot_carry, weighted, with_force
+from verbarm.schemas.carrying import cannot_carry, suits, weight_drag, weighted, with_force
 from verbarm.schemas.schema import Parameters, Schema, pick, sometimes
 from verbarm_sim.objects import SceneObject, is_round
 from verbarm_sim.percepts import is_elongated, is_tiny
@@ -100,8 +100,10 @@ def sample(rng: np.random.Generator) -> tuple[FStruct, SceneObject]:
         del goal["accel"]
     if rolling:
         return goal | {"force": pick(rng, {"low": 2, "med": 1})}, SceneObject(kind)
-    return with_force(goal, kind, 1.0, rng)
+    return with_force(goal, kind, weight_drag, rng)
 
 
 PHASES = Phases(effort=("pivot", "roll"), motion=("pivot", "roll"), direction=top_motion)
-ROTATE = Schema(library.rotate(), PHASES, parameters, shortfall, sample, objection, arrange, weight=1.3)
+ROTATE = Schema(
+    library.rotate(), PHASES, parameters, shortfall, sample, objection, arrange, suits, weight=1.3
+)

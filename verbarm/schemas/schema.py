@@ -36,6 +36,8 @@ class Schema:
     arrange: Callable[[FStruct, SceneObject, Solid, np.random.Generator], SceneObject] = (
         lambda goal, wanted, solid, rng: wanted
     )
+    # Whether the goal is a sensible way to treat the object. Obeying prefers goals that are.
+    suits: Callable[[FStruct, Solid], bool] = lambda goal, solid: True
     # The share of generated scenarios, relative to other schemas.
     weight: float = 1.0
 

@@ -5,9 +5,11 @@ import numpy as np
 from verbarm.linking.features import DIRECTIONS, FStruct, direction_of, truth
 from verbarm.linking.manner import motion_for
 from verbarm.linking.measuring import Phases, object_motion
-from verbarm.schemas.carrying import cannot_carry, weighted, with_force
+from verbarm.schemas.carrying import cannot_carry, suits, usual_grip, weighted, with_force
 from verbarm.schemas.schema import Parameters, Schema, pick, sometimes
+from verbarm_sim.arm_synergies import DRAGGING_LOAD
 from verbarm_sim.objects import SceneObject, is_round
+from verbarm_sim.postures import GRIPS
 from verbarm_sim.recording import GRAVITY, Recording
 from verbarm_sim.rotations import matrix, plain
 from verbarm_sim.scene import Solid
@@ -34,10 +36,17 @@ MANNERS = {
 }
 
 
+def _drag(goal: FStruct, solid: Solid) -> float:
+    """Friction resists, in m/s², with as much of the weight as the hand leaves on the table."""
+    return (
+        solid.friction * GRAVITY * (DRAGGING_LOAD if goal.get("posture", usual_grip(solid)) in GRIPS else 1)
+    )
+
+
 def parameters(goal: FStruct, solid: Solid, rng: np.random.Generator) -> Parameters:
     """The way to go, how far and how fast."""
     distances = DISTANCES[goal.get("aspect", "once")]
-    motion = motion_for(goal, rng, distances, mass=solid.mass, drag=solid.friction * GRAVITY)
+    motion = motion_for(goal, rng, distances, mass=solid.mass, drag=_drag(goal, solid))
     heading = DIRECTIONS[goal.get("dir", "away")]
     travel = plain(heading * motion.distance)
     return {"heading": plain(heading), "travel": travel, "duration": motion.duration, "accel": motion.accel}
@@ -66,7 +75,7 @@ def objection(goal: FStruct, solid: Solid) -> str | None:
 
 def arrange(goal: FStruct, wanted: SceneObject, solid: Solid, rng: np.random.Generator) -> SceneObject:
     """Friction is what resists."""
-    return weighted(goal, wanted, solid, solid.friction * GRAVITY, rng)
+    return weighted(goal, wanted, solid, _drag(goal, solid), rng)
 
 
 def sample(rng: np.random.Generator) -> tuple[FStruct, SceneObject]:
@@ -77,10 +86,10 @@ def sample(rng: np.random.Generator) -> tuple[FStruct, SceneObject]:
     goal = {"schema": "slide", "posture": posture, "dir": pick(rng, ways), "accel": accel, "dur": dur}
     goal["aspect"] = "iterated" if dur != "long" and sometimes(rng, 0.15) else "once"
     goal["contact"] = truth(sometimes(rng, 0.15))
-    return with_force(goal, kind, None, rng)
+    return with_force(goal, kind, _drag, rng)
 
 
 PHASES = Phases(
     effort=("move",), motion=("move",), direction=object_motion, elbow=True, along_motion=("move",)
 )
-SLIDE = Schema(library.slide(), PHASES, parameters, shortfall, sample, objection, arrange, weight=3.2)
+SLIDE = Schema(library.slide(), PHASES, parameters, shortfall, sample, objection, arrange, suits, weight=3.2)
