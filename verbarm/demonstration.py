@@ -58,8 +58,9 @@ def _figure(command: str, episode: Episode, movie: Path) -> str:
     verdict = "accepts it" if accepted else f"rejects it ({episode.failure or 'another action'})"
     goal = " ".join(f"{name}={value}" for name, value in episode.goal.items())
     return (
-        f'<figure><video src="{escape(movie.as_posix())}" autoplay loop muted playsinline></video><figcaption>'
-        f"<b>“{escape(command)}”</b> {escape(episode.target)}, {episode.measurements['mass']:.2f} kg<br>"
+        f'<figure><video src="{escape(movie.as_posix())}" autoplay loop muted playsinline></video>'
+        f"<figcaption><b>“{escape(command)}”</b> {escape(episode.target)}, "
+        f"{episode.measurements['mass']:.2f} kg<br>"
         f"The informant {escape(verdict)}, and says “{escape(episode.informant_label or '')}”.<br>"
         f"<code>{escape(goal)}</code></figcaption></figure>"
     )

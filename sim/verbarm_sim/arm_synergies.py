@@ -52,7 +52,7 @@ def _reach(
     intent = Intent(np.array(heading), np.array(travel), np.array(turn), np.array(offset), standoff)
     surroundings = senses.surroundings()
     motor.placement = placement = place(senses.posture or "palm", surroundings, intent)
-    start = paths.Pose(motor.wrist, motor.swivel, motor.angles())
+    start = paths.Pose(motor.wrist, motor.swivel, np.array(motor.angles()))
     if length(placement.wrist + placement.retreat - motor.wrist) < THERE_ALREADY:
         motor.reach_time = 0.0
         return

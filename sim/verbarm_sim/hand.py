@@ -20,11 +20,11 @@ JOINTS = {
     digit: slice(_INDEX[digit] - PALM - 1 - (digit == "thumb"), _INDEX[digit] - PALM + 1) for digit in DIGITS
 }
 KNUCKLES = {digit: _LINKS[_INDEX["thumb_base" if digit == "thumb" else digit]].origin for digit in DIGITS}
-_TIPS = {digit: shape for digit in DIGITS if (shape := _LINKS[_INDEX[f"{digit}_tip"]].shape)}
-RADII = {digit: shape.size[0] / 2 for digit, shape in _TIPS.items()}
+_TIPS = {digit: tip for digit in DIGITS if (tip := _LINKS[_INDEX[f"{digit}_tip"]].shape)}
+RADII = {digit: tip.size[0] / 2 for digit, tip in _TIPS.items()}
 _BONES = {
-    digit: (float(length(_LINKS[_INDEX[f"{digit}_tip"]].origin)), shape.size[2] - shape.size[0])
-    for digit, shape in _TIPS.items()
+    digit: (float(length(_LINKS[_INDEX[f"{digit}_tip"]].origin)), tip.size[2] - tip.size[0])
+    for digit, tip in _TIPS.items()
 }
 SKIN = 0.012  # m from the hand's middle plane to the surface of the palm.
 
@@ -100,7 +100,7 @@ def beads(positions: Array, rotations: Array) -> Array:
 def beads_in_hand(fingers: Fingers) -> Array:
     """The hand's spheres in its own frame."""
     positions, rotations = human().frames(np.array([0.0] * (PALM + 1) + list(fingers)))
-    return beads(positions, rotations)[OF_HAND] - positions[PALM]
+    return np.asarray(beads(positions, rotations)[OF_HAND] - positions[PALM])
 
 
 def fingertip(fingers: Fingers, digit: str) -> tuple[Array, Array]:

@@ -17,6 +17,7 @@ def _ring(count: int, elevation: float = 0.0) -> Array:
 
 
 _ROUND = np.vstack([Z, -Z, _ring(16), *(_ring(10, angle) for angle in (-1.05, -0.5, 0.5, 1.05))])
+FAR = 0.045  # m outside its bounding sphere, from where a hull counts as that sphere.
 _NORMALS = {
     "box": np.vstack([np.eye(3), -np.eye(3)]),
     "cylinder": np.vstack([Z, -Z, _ring(16)]),
@@ -29,11 +30,11 @@ def support(shape: Shape, directions: Array) -> Array:
     """How far the shape extends from its own centre along unit directions (..., 3) in its own frame."""
     half = np.array(shape.size) / 2
     if shape.kind == "box":
-        return np.abs(directions) @ half
+        return np.asarray(np.abs(directions) @ half)
     ends: Array = np.abs(directions[..., 2])
     if shape.kind == "cylinder":
-        return length(directions[..., :2]) * half[0] + ends * half[2]
-    return half[0] + ends * (half[2] - half[0])
+        return np.asarray(length(directions[..., :2]) * half[0] + ends * half[2])
+    return np.asarray(half[0] + ends * (half[2] - half[0]))
 
 
 def extent(shapes: Iterable[Shape], directions: Array) -> Array:
@@ -72,11 +73,16 @@ class Hull:
         return cls(position, radius, tuple(pieces))
 
     def distance(self, points: Array) -> Array:
-        """Signed distance of points (..., 3) from the surface. Beside an edge it is an underestimate."""
-        flat = points.reshape(-1, 3).T
-        each = [(normals @ flat - offsets[:, None]).max(0) for normals, offsets in self.pieces]
-        nearest: Array = np.min(each, 0)
-        return nearest.reshape(points.shape[:-1])
+        """Signed distance of points (..., 3) from the surface. Far off or beside an edge it is too small."""
+        flat = points.reshape(-1, 3)
+        offsets = flat - self.centre
+        gaps: Array = np.sqrt(np.einsum("ij,ij->i", offsets, offsets)) - self.radius
+        near = gaps < FAR
+        close = flat[near].T
+        gaps[near] = np.min(
+            [(normals @ close - planes[:, None]).max(0) for normals, planes in self.pieces], 0
+        )
+        return gaps.reshape(points.shape[:-1])
 
     def entry(self, through: Array, directions: Array) -> tuple[Array, Array]:
         """Where lines through these points (..., 3), run along `directions`, first meet the surface.

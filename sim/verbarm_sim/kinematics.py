@@ -75,27 +75,28 @@ def solve(
         upper_z[0] * upper_x[1] - upper_z[1] * upper_x[0],
     )
     cosine, sine = cos(flexion), sin(flexion)
-    fore_x = [cosine * upper_x[i] + sine * upper_z[i] for i in range(3)]
-    fore_z = [cosine * upper_z[i] - sine * upper_x[i] for i in range(3)]
-
-    def along(axis: Any, column: int) -> Any:
-        return axis[0] * rotation[0][column] + axis[1] * rotation[1][column] + axis[2] * rotation[2][column]
-
+    fore_x = [cosine * ahead + sine * above for ahead, above in zip(upper_x, upper_z, strict=True)]
+    fore_z = [cosine * above - sine * ahead for ahead, above in zip(upper_x, upper_z, strict=True)]
+    fingers, thumb, back = zip(*rotation, strict=True)  # The hand's axes.
     angles = [
         lean,
         atan2(-upper_x[2], upper_x[0]) - lean,
         maths.asin(upper_x[1] * _ALMOST_ONE),
         atan2(-upper_z[1], hinge[1]),
         -flexion,
-        math.pi / 2 + atan2(-along(fore_z, 2), -along(hinge, 2)),
-        maths.asin(along(fore_x, 2) * _ALMOST_ONE),
-        atan2(-along(fore_x, 1), along(fore_x, 0)),
+        math.pi / 2 + atan2(-_dot(fore_z, back), -_dot(hinge, back)),
+        maths.asin(_dot(fore_x, back) * _ALMOST_ONE),
+        atan2(-_dot(fore_x, thumb), _dot(fore_x, fingers)),
     ]
     shoulder = (shoulder_x, _UPRIGHT_Y, shoulder_z)
     return angles, [shoulder[i] + UPPER_ARM * upper_x[i] for i in range(3)], stretch
 
 
 _ALMOST_ONE = 1 - 1e-7  # Keeps rounding from carrying a sine past one.
+
+
+def _dot(first: Any, second: Any) -> Any:
+    return first[0] * second[0] + first[1] * second[1] + first[2] * second[2]
 
 
 def _least(first: Any, second: float) -> Any:

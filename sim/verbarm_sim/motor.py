@@ -28,12 +28,15 @@ class Motor:
     grip_force: float = 0.0
     squeezing: tuple[str, ...] = ()
 
-    def angles(self) -> Array:
+    _solved: tuple[object, list[float]] = field(default_factory=lambda: (None, []))
+
+    def angles(self) -> list[float]:
         """Every joint's target."""
-        return np.concatenate(
-            [solve(self.wrist.tolist(), self.rotation.tolist(), self.swivel)[0], self.fingers]
-        )
+        pose = (self.wrist.tolist(), self.rotation.tolist(), self.swivel)
+        if pose != self._solved[0]:
+            self._solved = pose, solve(*pose)[0]
+        return [*self._solved[1], *self.fingers.tolist()]
 
     def command(self) -> Array:
         """The motor command for `World.step`."""
-        return np.concatenate([self.angles(), self.arm_torques, self.finger_torques], dtype=np.float32)
+        return np.array(self.angles() + self.arm_torques.tolist() + self.finger_torques.tolist(), np.float32)

@@ -91,7 +91,7 @@ def reach(start: Pose, placement: Placement, surroundings: Surroundings) -> tupl
         positions, rotations = _frames(start, placement, curve(controls[which], _PROBES), _PROBES)
         gaps = surroundings.room(hand.beads(positions, rotations), hand.BEAD_RADII, target=GRAZE)
         wanted = CLEARANCE + (SAFE_GAP - CLEARANCE) * np.minimum(1, 4 * np.minimum(_PROBES, 0.95 - _PROBES))
-        return np.minimum(gaps - wanted, 0).sum(-1)
+        return np.asarray(np.minimum(gaps - wanted, 0).sum(-1))
 
     shortfalls = np.empty(0)
     for which in (slice(0, 2), slice(2, 9), slice(9, None)):

@@ -27,6 +27,7 @@ RESTING_SPEED = 0.02  # m/s
 RESTING_SPIN = 0.5  # rad/s
 OFF_THE_GROUND = 0.02  # m
 SLIP = 0.003  # m that an object may shift in the hand before it is felt to slip.
+SLIP_TICKS = 4  # A slip takes people about this long to notice.
 NEAR_ENOUGH = 0.7  # The share of an intended motion that counts as getting there.
 CARRYING = {"pinch": 0.5, "grasp": 2.0, "wrap": 3.0, "index": 4.0}  # kg; other postures manage MOST_CARRIED.
 MOST_CARRIED = 8.0
@@ -69,6 +70,7 @@ class Senses:
         self.aim: Aim | None = None
         self.allowed_force = STRONGEST_PUSH  # What the present motion may meet before it is resisted.
         self._grip: Array | None = None
+        self._slipped = False
         self._pushes = deque([0.0] * RESISTANCE_TICKS, RESISTANCE_TICKS)
         self._wrist = observation.hand[:3]
         self.update(observation)
@@ -89,6 +91,8 @@ class Senses:
                 x, y, z = x + force * normal[0], y + force * normal[1], z + force * normal[2]
         self.push = (x, y, z)  # The hand's net normal force on the object.
         self._pushes.append(math.hypot(x, y, z))
+        if self._grip is not None and observation.tick % SLIP_TICKS == 0:
+            self._slipped = bool(self.touching and length(self._in_hand() - self._grip) > SLIP)
         self._step, self._wrist = math.dist(observation.hand[:3], self._wrist), observation.hand[:3]
 
     @property
@@ -116,7 +120,7 @@ class Senses:
 
     def note_grip(self, *, held: bool) -> None:
         """Remember where the object lies in the hand, so that a slip from there can be felt."""
-        self._grip = self._in_hand() if held else None
+        self._grip, self._slipped = self._in_hand() if held else None, False
 
     def _in_hand(self) -> Array:
         pose = self.observation.hand
@@ -144,7 +148,7 @@ class Senses:
 
     def slipping(self) -> bool:
         """Whether a gripped object has shifted in the hand."""
-        return self._grip is not None and bool(self.touching) and length(self._in_hand() - self._grip) > SLIP
+        return self._slipped
 
     def aloft(self) -> bool:
         """Whether the object has been raised, and nothing but the hand bears it."""

@@ -13,10 +13,12 @@ from verbarm_sim.shapes import Shape
 from verbarm_sim.skeleton import Skeleton
 
 SOLVER_ITERATIONS = 30
+FREE_ITERATIONS = 12  # Enough for the motors alone, while the body is near nothing.
+SOLVER_RESIDUAL = 1e-5  # (m/s)², below which the solver stops early.
 GAIN_RATE = 120  # Hz at which the skeleton's gains are stated.
 # Flesh gives a little. These keep sustained penetration under 2 mm, and a grip from creeping.
 FLESH = {"lateralFriction": 1.0, "contactStiffness": 3e4, "contactDamping": 300, "frictionAnchor": 1}
-CONTACT_BREAKING = 0.1  # A share of a shape's size. At Bullet's 0.02, fingers lose their contact points.
+CONTACT_BREAKING = 0.06  # A share of a shape's size. At Bullet's 0.02, fingers lose their contact points.
 ROLLING_RESISTANCE = 0.0015  # m. Without it a ball that is nudged never stops.
 SPRING_PRELOAD = 0.4  # N that hold a slider at rest against its own weight.
 FINGER_PAD = 0.004  # m. A soft fingertip resists twisting, so two of them can turn a bead.
@@ -47,7 +49,8 @@ class Physics:
         self._call(
             bullet.setPhysicsEngineParameter,
             fixedTimeStep=step,
-            numSolverIterations=SOLVER_ITERATIONS,
+            numSolverIterations=FREE_ITERATIONS,
+            solverResidualThreshold=SOLVER_RESIDUAL,
             deterministicOverlappingPairs=1,
             contactBreakingThreshold=CONTACT_BREAKING,
         )
@@ -58,6 +61,7 @@ class Physics:
         self._sliders = {number: solid.slider for number, solid in enumerate(scene.objects) if solid.slider}
         self._joints = list(range(len(skeleton.links)))
         self._gains = [1 - (1 - link.gain) ** (GAIN_RATE * step) for link in skeleton.links]
+        self._near = False
         self._palm = skeleton.index["palm"]
 
     def close(self) -> None:
@@ -87,6 +91,10 @@ class Physics:
             )
         bullet.stepSimulation(client)
         contacts: Sequence[Any] = bullet.getContactPoints(physicsClientId=client)
+        near = any(point[1] == self.body or point[2] == self.body for point in contacts)
+        if near != self._near:
+            self._near, iterations = near, SOLVER_ITERATIONS if near else FREE_ITERATIONS
+            self._call(bullet.setPhysicsEngineParameter, numSolverIterations=iterations)
         return contacts
 
     def joints(self) -> tuple[Sequence[float], Sequence[float], Sequence[float]]:
@@ -137,7 +145,9 @@ class Physics:
 
     def _add_tree(self, base: dict[str, Any], links: list[dict[str, Any]]) -> int:
         columns = {f"link{key}": [link[key] for link in links] for key in (links[0] if links else ())}
-        number: int = self._call(bullet.createMultiBody, **base, **columns)
+        number: int = self._call(
+            bullet.createMultiBody, **base, **columns, flags=bullet.URDF_IGNORE_VISUAL_SHAPES
+        )
         self._call(bullet.changeDynamics, number, -1, linearDamping=0, angularDamping=0)
         return number
 
@@ -147,6 +157,7 @@ class Physics:
             "baseCollisionShapeIndex": self._add_shapes(solid.shapes),
             "basePosition": solid.position,
             "baseOrientation": solid.orientation,
+            "useMaximalCoordinates": not solid.slider,  # A plain rigid body steps faster than a tree of one.
         }
         slider = solid.slider
         links = []

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from verbarm_sim import hand
 from verbarm_sim.hulls import Hull
@@ -126,10 +127,10 @@ def _column(options: Options, field: str) -> Array:
     return np.zeros_like(options.wrists) if values is None else values
 
 
-def _clear(surroundings: Surroundings, centres: Array, radii: Array) -> Array:
+def _clear(surroundings: Surroundings, centres: Array, radii: Array) -> NDArray[np.bool_]:
     """Which options (N, 3 poses, B, 3) touch nothing. By the last pose the target has moved with the hand."""
     free = (centres[..., 2] - radii).min((-1, -2)) > CLEARANCE
     rest = centres[free]
     before = surroundings.room(rest[:, :2], radii, target=CLEARANCE + GRAZE).min(-1)
     free[free] = np.minimum(before, surroundings.room(rest[:, 2], radii, target=None)) > CLEARANCE
-    return free
+    return np.asarray(free)

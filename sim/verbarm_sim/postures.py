@@ -165,7 +165,7 @@ _POINTING = (
     @ about(Y, np.array([-0.3, 0.0, 0.3, 0.6, 0.9]))[:, None]
     @ about(X, np.array([-0.4, 0.2, 0.8, 1.4]))
 ).reshape(-1, 1, 3, 3)
-_HOOKED = hand.POINTING[:3] + (0.7, 0.6) + hand.POINTING[5:]
+_HOOKED = (*hand.POINTING[:3], 0.7, 0.6, *hand.POINTING[5:])
 
 
 def index(hull: Hull, intent: Intent) -> Iterator[Options]:

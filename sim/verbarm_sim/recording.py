@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
@@ -83,7 +83,9 @@ class Recording:
     @cached_property
     def touches(self) -> NDArray[np.void]:
         """The rows of `contacts` in which the body touches the target."""
-        return self.contacts[(self.contacts["object"] == self.target) & (self.contacts["link"] != NOTHING)]
+        return np.asarray(
+            self.contacts[(self.contacts["object"] == self.target) & (self.contacts["link"] != NOTHING)]
+        )
 
     @cached_property
     def contact_force(self) -> Array:
@@ -92,8 +94,8 @@ class Recording:
 
     def write(self, file: BinaryIO) -> None:
         """Write a NumPy archive, with the geometry as JSON inside it."""
-        header = {"version": FORMAT_VERSION, "target": self.target, "scene": asdict(self.scene)}
-        text = json.dumps(header | asdict(self.skeleton)).encode()
+        header = {"version": FORMAT_VERSION, "target": self.target, "scene": self.scene}
+        text = json.dumps(header | {"links": self.skeleton.links}, default=vars).encode()
         arrays = {name: getattr(self, name) for name in _ARRAYS}
         np.savez_compressed(file, header=np.frombuffer(text, np.uint8), **arrays)
 

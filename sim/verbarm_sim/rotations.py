@@ -20,19 +20,20 @@ _CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).transpose(0, 2, 1).reshape(3, 9
 
 def length(vectors: ArrayLike) -> Array:
     """Euclidean lengths along the last axis."""
-    lengths: Array = np.sqrt(np.square(vectors).sum(-1))
+    array = np.asarray(vectors)
+    lengths: Array = np.sqrt(np.einsum("...i,...i", array, array))
     return lengths
 
 
 def unit(vectors: ArrayLike) -> Array:
     """The vectors scaled to length one; a zero vector stays zero."""
-    return np.asarray(vectors) / np.maximum(length(vectors), 1e-12)[..., None]
+    return np.asarray(np.asarray(vectors) / np.maximum(length(vectors), 1e-12)[..., None])
 
 
 def cross_matrix(vectors: ArrayLike) -> Array:
     """The matrices K for which K @ w is vector × w."""
     flat = np.asarray(vectors, float) @ _CROSS
-    return flat.reshape(*flat.shape[:-1], 3, 3)
+    return np.asarray(flat.reshape(*flat.shape[:-1], 3, 3))
 
 
 def about(axis: ArrayLike, angle: ArrayLike) -> Array:
@@ -46,7 +47,7 @@ def matrix(quaternion: ArrayLike) -> Array:
     """The rotation matrices of unit quaternions."""
     parts = np.asarray(quaternion, float)
     cross = cross_matrix(parts[..., :3])
-    return np.eye(3) + 2 * (parts[..., 3, None, None] * cross + cross @ cross)
+    return np.asarray(np.eye(3) + 2 * (parts[..., 3, None, None] * cross + cross @ cross))
 
 
 def quaternion(rotation: ArrayLike) -> Array:
@@ -70,7 +71,7 @@ def rotation_vector(rotation: ArrayLike) -> Array:
 
 def turn(rotation: Array, vectors: ArrayLike) -> Array:
     """Each vector rotated by its own matrix."""
-    return (rotation @ np.asarray(vectors)[..., None])[..., 0]
+    return np.asarray((rotation @ np.asarray(vectors)[..., None])[..., 0])
 
 
 def plain(values: ArrayLike) -> Any:

@@ -34,9 +34,10 @@ class Solid:
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> "Solid":
-        """The inverse of `dataclasses.asdict`, after a trip through JSON."""
+        """Read it back from JSON."""
         slider = table["slider"] and Slider(**_revived(table["slider"]))
-        return cls(**_revived(table) | {"slider": slider})
+        fields: dict[str, Any] = _revived(table) | {"slider": slider}
+        return cls(**fields)
 
 
 def _revived(table: Mapping[str, Any]) -> dict[str, Any]:
@@ -64,7 +65,7 @@ class Scene:
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> "Scene":
-        """The inverse of `dataclasses.asdict`, after a trip through JSON."""
+        """Read it back from JSON."""
         return cls(tuple(map(Solid.from_table, table["objects"])), Solid.from_table(table["table"]))
 
     @property

@@ -29,7 +29,9 @@ class Shape:
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> "Shape":
         """Read a shape from TOML or JSON. `along = "x"` is short for the orientation that turns z onto x."""
-        fields = {key: value if isinstance(value, str) else plain(value) for key, value in table.items()}
+        fields: dict[str, Any] = {
+            key: value if isinstance(value, str) else plain(value) for key, value in table.items()
+        }
         if "along" in fields:
             fields["orientation"] = ALONG[fields.pop("along")]
         return cls(**fields)

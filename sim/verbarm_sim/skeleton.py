@@ -93,7 +93,7 @@ class Skeleton:
 def capsule_ends(shape: Shape) -> Array:
     """The centres of a capsule's two round ends (2, 3), in its link's frame."""
     reach = matrix(shape.orientation)[:, 2] * (shape.size[2] - shape.size[0]) / 2
-    return np.array(shape.position) + np.array([-reach, reach])
+    return np.asarray(np.array(shape.position) + np.array([-reach, reach]))
 
 
 @cache

@@ -38,7 +38,7 @@ def decode_goal(action: Action) -> FStruct:
     return {name: VALUES[name][place - 1] for name, place in zip(MOTOR, action, strict=True) if place}
 
 
-class ObeyEnv(gymnasium.Env[Observation, Action]):
+class ObeyEnv(gymnasium.Env[Any, Action]):
     """One step an episode. The reward is 1 if the informant finds the command true of the recording.
 
     `reset(options={"verb": ...})` chooses the verb. A goal without a schema does nothing.

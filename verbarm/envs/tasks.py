@@ -1,6 +1,7 @@
 """Tasks for the environments: a command, and a scene in which a speaker could mean it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +34,9 @@ def draw_task(informant: Informant, rng: np.random.Generator, verb: str | None =
     command = verb
     if usage.takes and rng.random() < WITH_DIRECTION:
         command += f" {informant.directions[rng.choice(usage.takes)]}"
-    details = {name: draw(value, rng) if isinstance(value, list) else value for name, value in thing.items()}
+    details: dict[str, Any] = {
+        name: draw(value, rng) if isinstance(value, list) else value for name, value in thing.items()
+    }
     wanted = SceneObject(**details, position=tuple(rng.uniform(*MIDDLE).tolist()))
     return Task(verb, command, stage(make(wanted, rng), wanted, rng))
 

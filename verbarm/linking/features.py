@@ -18,7 +18,9 @@ _TABLE = verbarm_assets.table("features")
 VALUES: Mapping[str, list[str]] = _TABLE["values"]
 WORLD: tuple[str, ...] = tuple(_TABLE["world"])
 MOTOR = tuple(feature for feature in VALUES if feature not in WORLD)
-DIRECTIONS = {name: np.array(vector, float) for name, vector in _TABLE["directions"].items()}
+DIRECTIONS: dict[str, Array] = {
+    name: np.array(vector, float) for name, vector in _TABLE["directions"].items()
+}
 
 
 @dataclass(frozen=True)

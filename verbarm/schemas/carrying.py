@@ -42,7 +42,7 @@ def cannot_carry(goal: FStruct, solid: Solid) -> str | None:
 
 
 def suits(goal: FStruct, solid: Solid) -> bool:
-    """Whether a person would use the goal's posture on this object: its own grip, or a hand it will not flee."""
+    """Whether a person would use this posture: the object's own grip, or a hand that it will not flee."""
     posture = goal.get("posture")
     if posture in GRIPS:
         return posture == usual_grip(solid)

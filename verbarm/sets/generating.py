@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import astuple
 from functools import partial
 from importlib.metadata import version
 from os import PathLike
@@ -88,7 +87,7 @@ def _scenario(folder: Path, seed: int, where: FStruct, video: bool, number: int)
             for key in ("goal", "failure", "features", "measurements", "places_ruled_out")
         },
         "firings": [
-            [round(each, 4) if isinstance(each, float) else each for each in astuple(firing)]
+            [round(each, 4) if isinstance(each, float) else each for each in vars(firing).values()]
             for firing in episode.trace
         ],
     }

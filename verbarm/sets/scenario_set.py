@@ -108,9 +108,7 @@ class ScenarioSet(Sequence[Scenario]):
         """A (features, label) pair for each label that a successful scenario has in this language."""
         labels = self.labels.of(language)
         if not labels:
-            raise InputError(
-                f"{self.folder} has no {language} labels. Run: verbarm label {self.folder} --language {language}"
-            )
+            raise InputError(f"{self.folder} has no {language} labels. `verbarm label` adds them.")
         return [
             (each.features, label) for each in self if each.succeeded for label in labels.get(each.id, ())
         ]

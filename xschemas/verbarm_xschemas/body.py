@@ -16,7 +16,7 @@ class Body(Protocol):
     """Anything that a net can drive."""
 
     def start(self, synergy: str, arguments: Mapping[str, Value]) -> Activity:
-        """Begin a synergy. Each `next` does one tick of it, and `close` aborts it. `next` may raise SynergyFailure."""
+        """Begin a synergy. Each `next` does a tick of it or raises SynergyFailure; `close` aborts it."""
 
     def perceive(self, percept: str) -> bool | None:
         """Whether the percept holds now, or None for "don't know"."""

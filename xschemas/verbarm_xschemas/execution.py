@@ -73,11 +73,12 @@ class Execution:
             self._give({failed("timed out"): 1})
 
     def _with_tokens(self) -> list[Transition]:
-        marking = self.marking
+        marking = +self.marking
         return [
             transition
             for transition in self.net.transitions
-            if all(marking[place] >= weight for place, weight in transition.takes.items())
+            if transition.takes.keys() <= marking.keys()
+            and all(marking[place] >= weight for place, weight in transition.takes.items())
         ]
 
     def _holds(self, condition: Condition) -> bool:
