@@ -49,9 +49,8 @@ def main() -> None:
         print("\nRecognition on unseen scenarios:", recognition(lexicon, test.examples()))
 
     result = verbarm.evaluate(verbarm.Agent(lexicon=lexicon), episodes=540, seed=options.seed + 2)
-    print(
-        f"\nObeyed, mean over verbs: {result.success_rate:.1%}; informant's first choice: {result.first_choice_rate:.1%}"
-    )
+    print(f"\nObeyed, mean over verbs: {result.success_rate:.1%}")
+    print(f"The informant's first choice: {result.first_choice_rate:.1%}")
     print("  " + ", ".join(f"{verb} {rate:.0%}" for verb, rate in result.per_verb.items()))
 
 

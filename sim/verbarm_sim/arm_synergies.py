@@ -10,7 +10,7 @@ from verbarm_sim.kinematics import ARM, STRENGTH
 from verbarm_sim.motor import Motor
 from verbarm_sim.percepts import NEAR_ENOUGH, STRONGEST_PUSH, Aim, Senses
 from verbarm_sim.planning import Placement, place
-from verbarm_sim.postures import Intent
+from verbarm_sim.postures import Intent, along_surface
 from verbarm_sim.recording import GRAVITY, TICK
 from verbarm_sim.rotations import Array, Z, about, length, matrix, unit
 from verbarm_xschemas.body import Activity, SynergyFailure
@@ -120,6 +120,7 @@ def move_arm(
     """MOVE_ARM: move by `travel` in `duration`; with `force`, press on the surface that hard meanwhile.
 
     `carrying` makes the motion the object's goal. If the last such motion fell short, this one finishes it.
+    `and_back` strokes the surface: along it, and back again.
     """
     shift = np.array(travel)
     if carrying:
@@ -128,6 +129,8 @@ def move_arm(
             shift = shift * min(1.0, 1 - senses.headway(aim))
         else:
             senses.aim = Aim(senses.location, senses.rotation, shift, np.zeros(3))
+    if and_back:
+        shift = along_surface(shift, placement_of(motor).press)
     shares = paths.progress(duration / 2 if and_back else duration)
     path = motor.wrist + np.outer(np.append(shares, 1 - shares) if and_back else shares, shift)
     senses.allowed_force = STRONGEST_PUSH if force is None else force

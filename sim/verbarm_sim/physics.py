@@ -20,7 +20,7 @@ GAIN_RATE = 120  # Hz at which the skeleton's gains are stated.
 FLESH = {"lateralFriction": 1.0, "contactStiffness": 3e4, "contactDamping": 300, "frictionAnchor": 1}
 CONTACT_BREAKING = 0.06  # A share of a shape's size. At Bullet's 0.02, fingers lose their contact points.
 ROLLING_RESISTANCE = 0.0015  # m. Without it a ball that is nudged never stops.
-SPRING_PRELOAD = 0.4  # N that hold a slider at rest against its own weight.
+SPRING_PRELOAD = 0.3  # N, beyond what holds a slider up against its own weight.
 FINGER_PAD = 0.004  # m. A soft fingertip resists twisting, so two of them can turn a bead.
 
 
@@ -59,6 +59,10 @@ class Physics:
         self.table = self._add_solid(scene.table)
         self.body = self._add_body(skeleton, angles)
         self._sliders = {number: solid.slider for number, solid in enumerate(scene.objects) if solid.slider}
+        self._preloads = {
+            number: SPRING_PRELOAD - slider.axis[2] * scene.objects[number].mass * GRAVITY
+            for number, slider in self._sliders.items()
+        }
         self._joints = list(range(len(skeleton.links)))
         self._gains = [1 - (1 - link.gain) ** (GAIN_RATE * step) for link in skeleton.links]
         self._near = False
@@ -85,7 +89,7 @@ class Physics:
             physicsClientId=client,
         )
         for number, slider in self._sliders.items():
-            force = SPRING_PRELOAD + slider.spring * max(0.0, self.travel(number))
+            force = self._preloads[number] + slider.spring * max(0.0, self.travel(number))
             bullet.setJointMotorControl2(
                 number, 0, bullet.POSITION_CONTROL, 0, force=force, positionGain=0.3, physicsClientId=client
             )

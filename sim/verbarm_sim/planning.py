@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from verbarm_sim import hand
 from verbarm_sim.hulls import Hull
 from verbarm_sim.kinematics import SHOULDER, discomfort, solve_many
-from verbarm_sim.postures import POSTURES, Intent, Opposition, Options
+from verbarm_sim.postures import POSTURES, Intent, Opposition, Options, along_surface
 from verbarm_sim.rotations import Array, about, length, turn, unit
 from verbarm_sim.scene import TABLE
 from verbarm_xschemas import SynergyFailure
@@ -71,18 +71,19 @@ def place(posture: str, surroundings: Surroundings, intent: Intent) -> Placement
     near = np.flatnonzero((unit(wrists - SHOULDER) * rotations[..., 0]).sum(-1) > -0.45)
     pivots, centre = about(unit(turns[near]), length(turns[near])), surroundings.target.centre
     swung = centre + turn(pivots, wrists[near] - centre) + PIVOT_LIFT * turns[near].any(-1, keepdims=True)
+    travels = along_surface(intent.travel, gathered("presses")[near]) if intent.rubbing else intent.travel
     # Each option passes through three poses: where the reach ends, on the object, and after the motion.
-    wrists3 = np.stack([wrists[near] + retreats[near], wrists[near], swung + intent.travel], 1)
+    wrists3 = np.stack([wrists[near] + retreats[near], wrists[near], swung + travels], 1)
     rotations3 = np.stack([rotations[near], rotations[near], pivots @ rotations[near]], 1)
 
     beads = np.array([hand.beads_in_hand(options.fingers) for options in families])[family[near]]
     centres = wrists3[:, :, None] + beads[:, None] @ rotations3.swapaxes(-1, -2)
-    free = _clear(surroundings, centres, hand.BEAD_RADII[hand.OF_HAND])
+    free = _clear(surroundings, centres, hand.BEAD_RADII[hand.OF_HAND], intent.rubbing)
     if not free.any():
         raise SynergyFailure("no room for the hand")
 
     rows = near[free]
-    costs = _arm_costs(surroundings, wrists3[free], rotations3[free])
+    costs = _arm_costs(surroundings, wrists3[free], rotations3[free], intent.rubbing)
     # A pivot may swing the elbow as it goes. Any other motion keeps the swivel that it starts with.
     swinging = np.square(SWIVELS[:, None] - SWIVELS) * SWING_STRAIN if turns.any() else _NO_SWING
     totals = (costs[..., 1] + costs[..., 0] / 4)[..., None] + costs[:, None, :, 2] + swinging
@@ -106,13 +107,13 @@ def place(posture: str, surroundings: Surroundings, intent: Intent) -> Placement
     )
 
 
-def _arm_costs(surroundings: Surroundings, wrists: Array, rotations: Array) -> Array:
+def _arm_costs(surroundings: Surroundings, wrists: Array, rotations: Array, rubbing: bool) -> Array:
     """The discomfort (N, swivels, 3 poses) of hand poses (N, 3 poses); infinite where the arm would hit."""
     angles, elbows, stretches = solve_many(wrists[:, None], rotations[:, None], SWIVELS[:, None])
     costs = discomfort(angles, stretches, SWIVELS[:, None])
     costs[length(elbows[..., :2]) < TRUNK_RADIUS] = np.inf
     costs[np.isinf(costs[..., :2]).any(-1), :2] = np.inf
-    for poses, target in ((slice(0, 2), CLEARANCE + GRAZE), (slice(2, 3), None)):
+    for poses, target in ((slice(0, 2), CLEARANCE), (slice(2, 3), 0.0 if rubbing else None)):
         option, swivel, pose = np.nonzero(np.isfinite(costs[..., poses]))
         pose += poses.start
         elbow = elbows[option, swivel, pose, None]
@@ -127,10 +128,10 @@ def _column(options: Options, field: str) -> Array:
     return np.zeros_like(options.wrists) if values is None else values
 
 
-def _clear(surroundings: Surroundings, centres: Array, radii: Array) -> NDArray[np.bool_]:
-    """Which options (N, 3 poses, B, 3) touch nothing. By the last pose the target has moved with the hand."""
+def _clear(surroundings: Surroundings, centres: Array, radii: Array, rubbing: bool) -> NDArray[np.bool_]:
+    """Which options (N, 3 poses, B, 3) touch nothing. Unless rubbed, the target has gone by the last."""
     free = (centres[..., 2] - radii).min((-1, -2)) > CLEARANCE
     rest = centres[free]
-    before = surroundings.room(rest[:, :2], radii, target=CLEARANCE + GRAZE).min(-1)
+    before = surroundings.room(rest[:, : 2 + rubbing], radii, target=CLEARANCE + GRAZE).min(-1)
     free[free] = np.minimum(before, surroundings.room(rest[:, 2], radii, target=None)) > CLEARANCE
     return np.asarray(free)

@@ -27,6 +27,11 @@ class Intent:
     offset: Array  # Where an open hand lands, from the middle of the surface.
     standoff: float  # m from the surface at which an open hand ends its reach.
 
+    @property
+    def rubbing(self) -> bool:
+        """Whether the hand will travel over the object, and not take it along."""
+        return bool(self.offset.any() and not self.turn.any())
+
 
 @dataclass(frozen=True)
 class Opposition:
@@ -77,6 +82,11 @@ def _around(axis: Array, count: int) -> Array:
     return about(axis, np.arange(count) * 2 * np.pi / count) @ first
 
 
+def along_surface(vector: Array, normals: Array) -> Array:
+    """The part of a vector that lies in the surfaces with these normals."""
+    return np.asarray(vector - normals * (normals @ vector)[..., None])
+
+
 def _surface(hull: Hull, intent: Intent) -> tuple[Array, Array, Array]:
     """Points (N, 3) where a push along the heading meets the object, the way in there, and their costs.
 
@@ -87,7 +97,7 @@ def _surface(hull: Hull, intent: Intent) -> tuple[Array, Array, Array]:
     points, normals = hull.entry(hull.centre + np.outer(shares * top, Z), intent.heading)
     if np.isnan(points[0, 0]):
         raise SynergyFailure("no surface to touch")
-    return points + intent.offset, -normals[0], 1.2 * shares**2
+    return points + along_surface(intent.offset, normals[0]), -normals[0], 1.2 * shares**2
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from verbarm.informant import languages
 from verbarm.learning import recognition
 from verbarm.shipping import inputs_hash
 
-VERBS = (
-    ["push", "pull", "shove", "yank", "slide", "press", "lift", "heave", "pick up", "hold", "turn", "roll", "hit", "slap", "touch", "poke", "tap", "feel"]
-)
+VERBS = [
+    *("push", "pull", "shove", "yank", "slide", "press", "lift", "heave", "pick up"),
+    *("hold", "turn", "roll", "hit", "slap", "touch", "poke", "tap", "feel"),
+]
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,7 @@ def test_labelling_again_replaces_the_models_labels_and_keeps_peoples(tmp_path):
     with closing(sqlite3.connect(tmp_path / "labels.sqlite")) as database:
         with database:
             database.execute(
-                "INSERT INTO responses VALUES ('sc000000', 'english', 's1', 'person', '', 0, 'nudge', 'nudge')"
+                "INSERT INTO responses VALUES ('sc000000', 'english', 's1', 'person', '', 0, 'jab', 'jab')"
             )
         for _ in range(2):
             verbarm.label(scenarios)

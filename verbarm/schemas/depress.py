@@ -13,6 +13,7 @@ from verbarm_xschemas import library
 
 APPROACHES = {"low": (0.03, 0.05), "med": (0.04, 0.07), "high": (0.08, 0.12)}  # m, by accel.
 SPARE_FORCE = 1.5  # N beyond the spring's, so that even the lightest press goes all the way.
+SWIFTLY = 0.8  # The share of the travel that is taken at speed. Force control finds the stop.
 PRESSED = 0.8  # The share of its travel at which a button counts as pressed.
 
 
@@ -24,7 +25,7 @@ def parameters(goal: FStruct, solid: Solid, rng: np.random.Generator) -> Paramet
     return {
         "standoff": approach.distance,
         "approach time": approach.duration,
-        "travel": (0.0, 0.0, -solid.slider.travel),
+        "travel": (0.0, 0.0, -SWIFTLY * solid.slider.travel),
         "force": max(force_for(goal, rng), solid.slider.spring * solid.slider.travel + SPARE_FORCE),
         "duration": DUR.aim(goal.get("dur", "short"), within(rng)),
     }

@@ -13,7 +13,7 @@ from verbarm.informant import Informant
 from verbarm.linking.features import FStruct
 from verbarm.parallel import mapped
 from verbarm.performing import enact
-from verbarm.sets.sampling import constraints, generator_for, problem
+from verbarm.sets.sampling import TRIAL_DRAWS, constraints, generator_for, problem
 from verbarm.sets.scenario_set import FORMAT_VERSION, INDEX, MANIFEST, ScenarioSet, movie_path, recording_path
 from verbarm.storage import atomically, claim
 from verbarm_sim.recording import Recording
@@ -38,7 +38,7 @@ def generate(
     if not 1 <= count <= MOST_SCENARIOS:
         raise InputError(f"The number of scenarios is from 1 to {MOST_SCENARIOS:,}, not {count}.")
     folder, wanted = Path(out), constraints(where)
-    problem(generator_for(seed, 0), wanted)  # Impossible constraints are refused before anything is written.
+    problem(generator_for(seed, 0), wanted, draws=TRIAL_DRAWS)  # Refused before anything is written.
     scenarios = _open(folder, {"seed": seed, "settings": {"where": wanted, "video": video}})
     task = partial(_scenario, folder.resolve(), seed, wanted, video)
     with (folder / INDEX).open("ab") as index:

@@ -1,5 +1,6 @@
 """Scenario i, from the seed, the settings and i alone."""
 
+import sys
 from collections.abc import Mapping
 
 import numpy as np
@@ -11,7 +12,9 @@ from verbarm.schemas.schema import pick
 from verbarm_sim.objects import SceneObject, kinds, make
 from verbarm_sim.scene import Solid
 
-MOST_DRAWS = 20_000  # The rarest combination of three features comes up about once in a thousand.
+# Constraints that this many draws do not meet are refused. Once they have been met, drawing goes on
+# for as long as it takes.
+TRIAL_DRAWS = 4000
 
 
 def constraints(where: str | Mapping[str, object] | None) -> FStruct:
@@ -31,12 +34,14 @@ def constraints(where: str | Mapping[str, object] | None) -> FStruct:
 
 
 def problem(
-    rng: np.random.Generator, where: FStruct, schemas: Schemas = SCHEMAS
+    rng: np.random.Generator, where: FStruct, schemas: Schemas = SCHEMAS, draws: int = sys.maxsize
 ) -> tuple[FStruct, SceneObject, Solid]:
     """A goal and an object, drawn by fixed weights until they meet the constraints."""
     weights = {name: schema.weight for name, schema in schemas.items() if where.get("schema", name) == name}
-    for _ in range(MOST_DRAWS):
+    for _ in range(draws):
         goal, wanted = schemas[pick(rng, weights)].sample(rng)
+        if any(goal.get(name, value) != value for name, value in where.items()):
+            continue
         solid = make(wanted, rng)
         if where.items() <= (world_state(solid) | goal | {"object": wanted.kind}).items():
             return goal, wanted, solid

@@ -190,7 +190,12 @@ def touch() -> Net:
     )
     net.transition("begin", "start", to="free", when=~GRIPPING)
     reach_and_preshape(
-        net, {"index": [SMALL], "palm": [LARGE]}, heading=HEADING, standoff=STANDOFF, offset=OFFSET
+        net,
+        {"index": [SMALL], "palm": [LARGE]},
+        heading=HEADING,
+        standoff=STANDOFF,
+        offset=OFFSET,
+        travel=TRAVEL,
     )
 
     approach = ApplyHand(duration=APPROACH_TIME)
