@@ -1,5 +1,6 @@
 """The agent: a body that obeys through a learned lexicon."""
 
+from collections import Counter
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -94,9 +95,12 @@ class Agent:
     def _object_for(self, command: str, rng: np.random.Generator) -> SceneObject:
         """A kind that the command was heard with; failing that, any whose features suit its senses."""
         samples = {kind: make(SceneObject(kind), rng) for kind in kinds()}
-        verb, *modifiers = self.lexicon.parse(command)
+        words = self.lexicon.parse(command)
         heard = self.lexicon.metadata.get("objects", {})
-        counts = heard.get(" ".join(filter(None, (verb, *modifiers)))) or heard.get(verb) or {}
+        counts = heard.get(" ".join(filter(None, words))) or sum(
+            (Counter(each) for label, each in heard.items() if f"{label} ".startswith(f"{words[0]} ")),
+            Counter[str](),
+        )
         weights = {
             kind: counts.get(kind, 0) + float(np.exp(self.lexicon.fit(command, self._world(solid))))
             for kind, solid in samples.items()

@@ -37,7 +37,7 @@ def demo(
     commands = [each for each in COMMANDS if each in known or known.issuperset(each.split())]
 
     def film(command: str) -> str:
-        episode = agent.do(command)
+        episode = agent.do(command, seed=COMMANDS.index(command))
         movie = episode.save_movie(folder / "movies" / f"{command.replace(' ', '-')}.mp4")
         return _figure(command, episode, movie.relative_to(folder))
 

@@ -43,7 +43,7 @@ class Impression:
     rolled: float  # The part of that while it is loose on its support.
     button: float  # The share of its travel by which its button goes down.
     button_time: float  # The longest time for which that stays down.
-    way: str  # Of the turning top, else of the object's motion, else of the hand's push.
+    way: str  # Of the turning top, else of the object's motion, else of the hand.
 
 
 def watch(recording: Recording) -> Impression:
@@ -76,8 +76,10 @@ def watch(recording: Recording) -> Impression:
     pressed = recording.object_joints[:, recording.target] / (solid.slider.travel if solid.slider else 1)
     if length(tops[gripped].sum(0)) > NOTICEABLE_TURN:
         way = tops.sum(0)
+    elif length(steps[touching].sum(0)) > NOTICEABLE_SHIFT:
+        way = steps[touching].sum(0)
     else:
-        way = shift if length(shift) > NOTICEABLE_SHIFT else pushes.sum(0)
+        way = fingertips[first, 1] - fingertips[max(0, first - RUN_UP), 1] if first else pushes.sum(0)
     axis = int(np.abs(way).argmax())
     return Impression(
         began_touching=bool(touching[0]),
