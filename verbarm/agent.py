@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from verbarm.describing import described
 from verbarm.episode import Episode
 from verbarm.errors import InputError
 from verbarm.informant import Informant, languages
@@ -16,12 +17,11 @@ from verbarm.performing import enact
 from verbarm.schemas import SCHEMAS, objection, schema_of
 from verbarm.schemas.schema import pick
 from verbarm.sets.sampling import generator_for
-from verbarm.staging import described
 from verbarm_lexicon import Lexicon, LexiconError
 from verbarm_sim.objects import SceneObject, kinds, make
 from verbarm_sim.scene import Solid
 
-PLAUSIBLE = 0.3  # An object suits a verb if it is at least this likely, relative to the likeliest.
+PLAUSIBLE = 0.5  # An object suits a verb if it is at least this likely, relative to the likeliest.
 
 
 class Agent:

@@ -1,33 +1,17 @@
 """Setting the table: an object, with whatever was left open chosen to suit the goal."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
-from verbarm.errors import InputError, choose
 from verbarm_sim.kinematics import SHOULDER
-from verbarm_sim.objects import COLOURS, STAND_HEIGHT, SceneObject, kinds, stand_under, standing, weighing
+from verbarm_sim.objects import STAND_HEIGHT, SceneObject, stand_under, standing, weighing
 from verbarm_sim.rotations import Array
 from verbarm_sim.scene import Scene, Solid
 
 WORKSPACE = np.array([[0.38, -0.36], [0.68, 0.14]])  # The near right and far left corners, in metres.
 STAND_NEAREST = 0.48  # m. Any closer, and the hand cannot get in front of the gap.
 STAND_SKEW = 0.2  # rad by which a stand's gap may face away from the shoulder.
-LIMITS = {"mass": (0.001, 1000.0), "friction": (0.0, 5.0), "size": (0.01, 0.5)}
-
-
-def described(obj: str | SceneObject) -> SceneObject:
-    """The object in its standard spelling. Unknown names and impossible numbers raise InputError."""
-    wanted = obj if isinstance(obj, SceneObject) else SceneObject(obj)
-    for name, (least, most) in LIMITS.items():
-        value = getattr(wanted, name)
-        if value is not None and not least <= value <= most:
-            raise InputError(
-                f"An object's {name} must be from {least:g} to {most:g} (SI units), not {value}."
-            )
-    colour = wanted.colour and choose("colour", wanted.colour, COLOURS)
-    return replace(wanted, kind=choose("object", wanted.kind, kinds()), colour=colour)
 
 
 def stage(solid: Solid, wanted: SceneObject, rng: np.random.Generator, travel: Array | None = None) -> Scene:

@@ -28,6 +28,8 @@ _NORMALS = {
 
 def support(shape: Shape, directions: Array) -> Array:
     """How far the shape extends from its own centre along unit directions (..., 3) in its own frame."""
+    if shape.mesh:
+        return np.asarray((directions @ shape.mesh.vertices.T).max(-1))
     half = np.array(shape.size) / 2
     if shape.kind == "box":
         return np.asarray(np.abs(directions) @ half)
@@ -66,7 +68,7 @@ class Hull:
         shapes = (*solid.shapes, *(solid.slider.shapes if solid.slider else ()))
         pieces = []
         for shape in shapes:
-            local = _NORMALS[shape.kind]
+            local = np.vstack([shape.mesh.normals, _NORMALS["box"]]) if shape.mesh else _NORMALS[shape.kind]
             normals = local @ (rotation @ matrix(shape.orientation)).T
             pieces.append((normals, support(shape, local) + normals @ (position + rotation @ shape.position)))
         radius = max(float(length(shape.position) + length(shape.size) / 2) for shape in shapes)

@@ -4,10 +4,12 @@ import math
 import os
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from verbarm_sim.recording import GRAVITY
-from verbarm_sim.rotations import IDENTITY
+from verbarm_sim.rotations import IDENTITY, matrix
 from verbarm_sim.scene import Scene, Solid
 from verbarm_sim.shapes import Shape
 from verbarm_sim.skeleton import Skeleton
@@ -21,6 +23,7 @@ FLESH = {"lateralFriction": 1.0, "contactStiffness": 3e4, "contactDamping": 300,
 CONTACT_BREAKING = 0.06  # A share of a shape's size. At Bullet's 0.02, fingers lose their contact points.
 ROLLING_RESISTANCE = 0.0015  # m. Without it a ball that is nudged never stops.
 SPRING_PRELOAD = 0.3  # N, beyond what holds a slider up against its own weight.
+RUNNER_FRICTION = 0.4  # Of a drawer.
 FINGER_PAD = 0.004  # m. A soft fingertip resists twisting, so two of them can turn a bead.
 
 
@@ -52,6 +55,7 @@ class Physics:
             numSolverIterations=FREE_ITERATIONS,
             solverResidualThreshold=SOLVER_RESIDUAL,
             deterministicOverlappingPairs=1,
+            enableFileCaching=0,
             contactBreakingThreshold=CONTACT_BREAKING,
         )
         # Bullet numbers bodies as they are made, so an object's number in the scene is its number there.
@@ -59,6 +63,7 @@ class Physics:
         self.table = self._add_solid(scene.table)
         self.body = self._add_body(skeleton, angles)
         self._sliders = {number: solid.slider for number, solid in enumerate(scene.objects) if solid.slider}
+        self._springs = {number: slider for number, slider in self._sliders.items() if slider.spring}
         self._preloads = {
             number: SPRING_PRELOAD - slider.axis[2] * scene.objects[number].mass * GRAVITY
             for number, slider in self._sliders.items()
@@ -88,7 +93,7 @@ class Physics:
             self._gains,
             physicsClientId=client,
         )
-        for number, slider in self._sliders.items():
+        for number, slider in self._springs.items():
             force = self._preloads[number] + slider.spring * max(0.0, self.travel(number))
             bullet.setJointMotorControl2(
                 number, 0, bullet.POSITION_CONTROL, 0, force=force, positionGain=0.3, physicsClientId=client
@@ -126,10 +131,22 @@ class Physics:
         """How far an object's slider is from rest."""
         return bullet.getJointState(number, 0, self._client)[0] if number in self._sliders else 0.0
 
+    def set_mass(self, number: int, mass: float) -> None:
+        """For a scene's declared disturbances only."""
+        self._call(bullet.changeDynamics, number, -1, mass=mass)
+
+    def displace(self, number: int, shift: Sequence[float]) -> None:
+        """For a scene's declared disturbances only."""
+        position, orientation = self._call(bullet.getBasePositionAndOrientation, number)
+        moved = [start + part for start, part in zip(position, shift, strict=True)]
+        self._call(bullet.resetBasePositionAndOrientation, number, moved, orientation)
+
     def _call(self, function: Any, *arguments: Any, **options: Any) -> Any:
         return function(*arguments, **options, physicsClientId=self._client)
 
     def _add_shapes(self, shapes: Sequence[Shape]) -> int:
+        if any(shape.mesh for shape in shapes):
+            return self._add_hulls(shapes)
         kinds = {
             "box": bullet.GEOM_BOX,
             "sphere": bullet.GEOM_SPHERE,
@@ -146,6 +163,21 @@ class Physics:
             collisionFrameOrientations=[shape.orientation for shape in shapes],
         )
         return number
+
+    def _add_hulls(self, shapes: Sequence[Shape]) -> int:
+        """Bullet takes several hulls only as the parts of an OBJ file. All the shapes must be hulls."""
+        lines, count = [], 0
+        for number, shape in enumerate(shapes):
+            assert shape.mesh
+            points = shape.mesh.vertices @ matrix(shape.orientation).T + shape.position
+            lines += [f"o hull{number}", *(f"v {x:.7f} {y:.7f} {z:.7f}" for x, y, z in points)]
+            lines += [f"f {a} {b} {c}" for a, b, c in shape.mesh.faces + count + 1]
+            count += len(points)
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "hulls.obj")
+            path.write_text("\n".join(lines) + "\n")
+            made: int = self._call(bullet.createCollisionShape, bullet.GEOM_MESH, fileName=str(path))
+        return made
 
     def _add_tree(self, base: dict[str, Any], links: list[dict[str, Any]]) -> int:
         columns = {f"link{key}": [link[key] for link in links] for key in (links[0] if links else ())}
@@ -166,10 +198,10 @@ class Physics:
         slider = solid.slider
         links = []
         if slider:
-            shape = self._add_shapes(slider.shapes)
+            shape = self._add_shapes(slider.shapes + slider.handle)
             links = [_link(solid.mass, shape, -1, bullet.JOINT_PRISMATIC, slider.axis)]
         number = self._add_tree(base, links)
-        rolls = any(shape.kind != "box" for shape in solid.shapes)
+        rolls = any(shape.kind not in ("box", "hull") for shape in solid.shapes)
         for link in range(-1, len(links)):
             self._call(
                 bullet.changeDynamics,
@@ -178,7 +210,12 @@ class Physics:
                 lateralFriction=solid.friction,
                 rollingFriction=ROLLING_RESISTANCE * rolls,
             )
-        if slider:
+        if slider and not slider.spring:
+            self._limit(number, 0, 0, slider.travel)
+            self._call(bullet.resetJointState, number, 0, slider.start)
+            runners = RUNNER_FRICTION * solid.mass * GRAVITY
+            self._call(bullet.setJointMotorControl2, number, 0, bullet.VELOCITY_CONTROL, force=runners)
+        elif slider:
             self._limit(number, 0, 0, 1.1 * slider.travel)
             # A joint limit is spongy, so the table stops the slider. Bullet would not let them collide.
             self._call(bullet.setCollisionFilterGroupMask, number, 0, 1, -1)

@@ -10,7 +10,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from verbarm_sim.rotations import Array
+from verbarm_sim.rotations import Array, matrix
 from verbarm_sim.scene import Scene
 from verbarm_sim.skeleton import Skeleton
 
@@ -30,7 +30,16 @@ CONTACT = np.dtype(
         ("normal", "f4", 3),  # The way that the force pushes `object`.
     ]
 )
-_ARRAYS = ("joint_angles", "commands", "torques", "object_poses", "object_joints", "contacts")
+_ARRAYS = (
+    "joint_angles",
+    "commands",
+    "torques",
+    "object_poses",
+    "object_joints",
+    "lights",
+    "contacts",
+    "disturbed",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +55,8 @@ class Recording:
     object_poses: Array  # (T, N, 7): position, then orientation.
     object_joints: Array  # (T, N): how far each object's slider has travelled.
     contacts: NDArray[np.void]  # Rows of CONTACT, in order of time.
+    lights: NDArray[np.bool_]  # (T, N): whether each object's lamp is on.
+    disturbed: NDArray[np.int32]  # The tick at which each of the scene's disturbances began, or -1.
 
     def __len__(self) -> int:
         return len(self.joint_angles)
@@ -72,8 +83,12 @@ class Recording:
 
     @property
     def object_position(self) -> Array:
-        """The target's centre (T, 3)."""
-        return self.object_poses[:, self.target, :3]
+        """The target's centre (T, 3). For a drawer, which is fixed, it moves with the handle."""
+        solid, centres = self.scene.objects[self.target], self.object_poses[:, self.target, :3]
+        if solid.slider and solid.slider.handle:
+            way = matrix(solid.orientation) @ solid.slider.axis
+            return np.asarray(centres + np.outer(self.object_joints[:, self.target], way))
+        return centres
 
     @property
     def object_orientation(self) -> Array:

@@ -15,7 +15,9 @@ class Slider:
     shapes: tuple[Shape, ...]
     axis: Vector
     travel: float  # m
-    spring: float  # N/m, back to rest
+    spring: float  # N/m, back to rest. A button has one; a drawer has none, and stays where it is left.
+    handle: tuple[Shape, ...] = ()  # More of the moving part: what a hand takes hold of.
+    start: float = 0.0  # m that it has travelled when the scene begins.
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Solid:
     orientation: Quaternion = IDENTITY
     fixed: bool = False
     slider: Slider | None = None
+    looks: tuple[Shape, ...] = ()  # Drawn in place of `shapes`, if there are any.
+    lamp: tuple[Shape, ...] = ()  # Drawn only. Each press of the slider turns it on or off.
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> "Solid":
@@ -57,11 +61,27 @@ TABLE = Solid(
 
 
 @dataclass(frozen=True)
+class Disturbance:
+    """Something that happens to an object once, from outside: it is shifted, or its mass is multiplied.
+
+    It happens as soon as `time` seconds have passed and the object has risen by `rise` metres.
+    """
+
+    object: int
+    time: float = 0.0
+    rise: float = 0.0
+    shift: Vector = (0.0, 0.0, 0.0)
+    load: float = 1.0
+
+
+@dataclass(frozen=True)
 class Scene:
     """Any number of objects. They are numbered in order, and the table is number -1."""
 
     objects: tuple[Solid, ...]
     table: Solid = TABLE
+    noise: float = 0.0  # m: the deviation, on each axis, of where an object is seen each time the hand aims.
+    disturbances: tuple[Disturbance, ...] = ()
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> "Scene":

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from verbarm_sim.mesh import Mesh
 from verbarm_sim.rotations import IDENTITY, Quaternion, Vector, plain
 
 _HALF = math.sqrt(0.5)
@@ -19,12 +20,13 @@ class Shape:
     length includes its round ends. Colours are sRGB from 0 to 1.
     """
 
-    kind: Literal["box", "sphere", "cylinder", "capsule"]
+    kind: Literal["box", "sphere", "cylinder", "capsule", "hull", "mesh"]
     size: Vector
     position: Vector = (0.0, 0.0, 0.0)
     orientation: Quaternion = IDENTITY
     colour: Vector = (0.6, 0.6, 0.6)
     material: str = "plastic"  # Or skin, cloth, foam, wood, metal.
+    mesh: Mesh | None = None  # For a hull, which is convex, or a mesh, which is only drawn.
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> "Shape":

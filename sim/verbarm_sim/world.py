@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from verbarm_sim import hand
 from verbarm_sim.kinematics import LOWER, STRENGTH, UPPER, solve
@@ -15,6 +16,8 @@ from verbarm_sim.scene import Scene
 from verbarm_sim.skeleton import human
 
 STEPS_PER_TICK = 2
+SHIFT_TICKS = 6  # Over which a disturbance shifts an object.
+SWITCHES_AT, RESETS_AT = 0.7, 0.3  # Shares of a button's travel.
 TOUCHING = 0.0005  # m. Surfaces this close count as in contact, even with no force between them.
 
 # The hand waits beside the workspace, above the height of most objects.
@@ -62,6 +65,8 @@ class World:
         self._physics = Physics(human(), scene, REST.tolist(), TICK / steps_per_tick)
         self._commands = [np.concatenate([REST, STRENGTH]).astype(np.float32)]
         self._targets = np.tile(self._commands[0][:JOINTS].astype(float), (3, 1))  # The last three.
+        self._disturbed = [-1] * len(scene.disturbances)
+        self._lights, self._pressed = np.zeros((2, len(scene.objects)), bool)
         self._spline = _spline(steps_per_tick)
         self._history = [self._observe(0, [])]
 
@@ -90,6 +95,7 @@ class World:
         if not np.isfinite(command).all():
             raise ValueError("The motor command holds NaN or infinity.")
         applied = np.minimum(np.maximum(command, LEAST_COMMAND, dtype=np.float32), MOST_COMMAND)
+        self._disturb()
         self._targets[:2], self._targets[2] = self._targets[1:], applied[:JOINTS]
         torques = applied[JOINTS:].tolist()
         points: list[Any] = []
@@ -116,7 +122,36 @@ class World:
             object_poses=objects[..., :7],
             object_joints=objects[..., 13],
             contacts=contacts,
+            lights=self._switch(objects[..., 13]),
+            disturbed=np.array([max(-1, tick - history[0].tick) for tick in self._disturbed], np.int32),
         )
+
+    def _switch(self, travels: Array) -> NDArray[np.bool_]:
+        """Each lamp's state over these ticks: it flips when its slider is pressed from released."""
+        lights = np.tile(self._lights, (len(travels), 1))
+        for number, solid in enumerate(self.scene.objects):
+            if solid.lamp and solid.slider:
+                for tick, share in enumerate(travels[:, number] / solid.slider.travel):
+                    if share > SWITCHES_AT and not self._pressed[number]:
+                        lights[tick:, number] ^= True
+                    self._pressed[number] = share > (RESETS_AT if self._pressed[number] else SWITCHES_AT)
+        self._lights = lights[-1]
+        return lights
+
+    def _disturb(self) -> None:
+        tick = self.observation.tick
+        for number, each in enumerate(self.scene.disturbances):
+            solid = self.scene.objects[each.object]
+            risen = self.observation.objects[each.object][2] - solid.position[2]
+            if (
+                self._disturbed[number] < 0
+                and tick * TICK >= each.time
+                and (not each.rise or risen >= each.rise)
+            ):
+                self._disturbed[number] = tick
+                self._physics.set_mass(each.object, solid.mass * each.load)
+            if any(each.shift) and 0 <= self._disturbed[number] > tick - SHIFT_TICKS:
+                self._physics.displace(each.object, [part / SHIFT_TICKS for part in each.shift])
 
     def _observe(self, tick: int, points: list[Any]) -> Observation:
         physics = self._physics

@@ -9,11 +9,11 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from verbarm.agent import Agent
+from verbarm.describing import LIMITS
 from verbarm.envs.tasks import COMMAND_BYTES, Task, decode_command, draw_task, encode_command
 from verbarm.informant import Informant
 from verbarm.linking.features import MOTOR, VALUES, WORLD, FStruct, checked, world_state
 from verbarm.performing import Performer
-from verbarm.staging import LIMITS
 from verbarm_sim.hulls import sides
 from verbarm_sim.objects import SceneObject, kinds, make
 from verbarm_sim.recording import Recording

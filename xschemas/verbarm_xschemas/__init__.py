@@ -2,11 +2,12 @@
 
 from verbarm_xschemas.body import Body, SynergyFailure
 from verbarm_xschemas.execution import REPEAT, Execution, Firing
-from verbarm_xschemas.net import Condition, Net, NetBuilder, Parameter, Request, Transition, failed
+from verbarm_xschemas.net import Call, Condition, Net, NetBuilder, Parameter, Request, Transition, failed
 
 __all__ = [
     "REPEAT",
     "Body",
+    "Call",
     "Condition",
     "Execution",
     "Firing",

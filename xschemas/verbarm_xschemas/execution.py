@@ -1,12 +1,24 @@
 """Running a net against a body, one tick at a time."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Literal, cast
 
 from verbarm_xschemas.body import Activity, Body, SynergyFailure
-from verbarm_xschemas.net import DONE, Condition, Net, Parameter, Transition, Value, failed, failure_in
+from verbarm_xschemas.net import (
+    DONE,
+    Call,
+    Condition,
+    Net,
+    Parameter,
+    Request,
+    Transition,
+    Value,
+    failed,
+    failure_in,
+)
 
 # True until the net has gone round it as often as the parameter "repeats" says.
 REPEAT = Condition("repeat", setting=True)
@@ -14,11 +26,20 @@ REPEAT = Condition("repeat", setting=True)
 TIME_LIMIT = 60.0  # s for a whole run.
 PATIENCE = 2.0  # s that a net may wait for a percept with nothing running.
 FIRINGS_PER_TICK = 1000  # More than this is a loop that takes no time.
+DEEPEST_CALL = 16
+
+# For a call's schema, goal and roles: the net to run and its parameters, with the roles bound meanwhile.
+Subschemas = Callable[
+    [str, Mapping[str, Value], Mapping[str, str]], AbstractContextManager[tuple[Net, Mapping[str, Value]]]
+]
 
 
 @dataclass
 class Firing:
-    """One firing of a transition. Times are seconds since the run began."""
+    """One firing of a transition. Times are seconds since the run began.
+
+    A firing inside a subschema is named by the calls that led to it: "get/reach".
+    """
 
     transition: str
     synergy: str | None
@@ -42,16 +63,24 @@ class Execution:
     """
 
     def __init__(
-        self, net: Net, body: Body, parameters: Mapping[str, Value], *, stop_before: Collection[str] = ()
+        self,
+        net: Net,
+        body: Body,
+        parameters: Mapping[str, Value],
+        *,
+        stop_before: Collection[str] = (),
+        subschemas: Subschemas | None = None,
     ) -> None:
         self.net = net
         self.marking = Counter(net.marking)
         self.trace: list[Firing] = []
-        self.finished = False
+        self.finished = self.stopped = False
         self.failure: str | None = None
         self._body = body
         self._parameters = parameters
         self._stop_before = stop_before
+        self._subschemas = subschemas
+        self._path: tuple[str, ...] = ()  # The calls that this run is inside.
         self._running: list[_Running] = []
         self._marked = self._with_tokens()
         self._repeats = 0
@@ -92,20 +121,50 @@ class Execution:
         transition = next((each for each in self._marked if all(map(self._holds, each.when))), None)
         if transition is None:
             return False
-        if transition.name in self._stop_before:
+        name = "/".join((*self._path, transition.name))
+        if name in self._stop_before:
+            self.stopped = True
             self._finish(None)
             return True
         self._repeats += REPEAT in transition.when
         self._take(transition.takes)
         request = transition.does
-        firing = Firing(transition.name, request.synergy if request else None, self._time, self._time)
+        firing = Firing(
+            name, request.synergy if isinstance(request, Request) else None, self._time, self._time
+        )
         self.trace.append(firing)
         if request is None:
             self._give(transition.gives)
+        elif isinstance(request, Call):
+            self._running.append(_Running(transition, self._call(transition.name, request), firing))
         else:
-            arguments = {name: self._value(argument) for name, argument in request.arguments.items()}
-            self._running.append(_Running(transition, self._body.start(request.synergy, arguments), firing))
+            activity = self._body.start(request.synergy, self._values(request.arguments))
+            self._running.append(_Running(transition, activity, firing))
         return True
+
+    def _call(self, name: str, call: Call) -> Activity:
+        if self._subschemas is None:
+            raise ValueError(f'The net {self.net.name} calls "{call.schema}", but was given no subschemas.')
+        if len(self._path) == DEEPEST_CALL:
+            raise SynergyFailure("schemas nested too deeply")
+        with self._subschemas(call.schema, self._values(call.goal), call.roles) as (net, parameters):
+            inner = Execution(
+                net, self._body, parameters, stop_before=self._stop_before, subschemas=self._subschemas
+            )
+            inner.trace, inner._path = self.trace, (*self._path, name)
+            try:
+                inner.advance(self._time)
+                while not inner.finished:
+                    yield
+                    inner.advance(self._time)
+            finally:
+                inner._finish(inner.failure)
+        self.stopped = inner.stopped
+        if inner.failure:
+            raise SynergyFailure(inner.failure)
+
+    def _values(self, arguments: Mapping[str, Value | Parameter]) -> dict[str, Value]:
+        return {name: self._value(argument) for name, argument in arguments.items()}
 
     def _value(self, argument: Value | Parameter) -> Value:
         if not isinstance(argument, Parameter):
@@ -124,14 +183,16 @@ class Execution:
         if initiated and any(map(self._aborts, transition.until)):
             self._end(running, "aborted", transition.gives)
         elif self._time - running.firing.start > transition.timeout:
-            self._end(running, "failed", {failed(transition.or_fail): 1})
+            self._end(running, "failed", transition.otherwise or {failed(transition.or_fail): 1})
         else:
             try:
                 next(running.activity)
             except StopIteration:
                 self._end(running, "done", transition.gives)
             except SynergyFailure as failure:
-                self._end(running, "failed", {failed(str(failure) or transition.or_fail): 1})
+                self._end(
+                    running, "failed", transition.otherwise or {failed(str(failure) or transition.or_fail): 1}
+                )
         return True
 
     def _aborts(self, arc: Condition | str) -> bool:
@@ -160,7 +221,7 @@ class Execution:
         self._marked = self._with_tokens()
         self._last_active = self._time
         failure = next(filter(None, map(failure_in, tokens)), None)
-        if failure or DONE in tokens:
+        if failure or DONE in tokens or self.stopped:
             self._finish(failure)
 
     def _finish(self, failure: str | None) -> None:

@@ -188,7 +188,7 @@ def _transition_cell(transition: Transition, links: Sequence[Link]) -> _Cell:
     weighted = any(link.weight > 1 for link in links)
     room = max(len(links) - 0.5 + weighted, 1.5) * PORT_SPACING
     if transition.does:
-        synergy = transition.does.synergy
+        synergy = transition.does.name
         name = "" if transition.name == synergy else transition.name
         labels, width, height = _text((synergy.upper(), NAME_SIZE), (name, NOTE_SIZE))
         box = Box((0, 0), max(width + 2 * PAD, room), height + 2 * PAD, transition)

@@ -25,7 +25,7 @@ def listing(net: Net) -> str:
 def _line(transition: Transition) -> str:
     inputs = " + ".join([*_places(transition.takes), *map(_guard, transition.when)])
     outputs = " + ".join(_places(transition.gives))
-    name = f"{transition.name}: {transition.does.synergy.upper()}" if transition.does else transition.name
+    name = f"{transition.name}: {transition.does.name.upper()}" if transition.does else transition.name
     aborts = " or ".join(f"({arc})" if isinstance(arc, str) else str(arc) for arc in transition.until)
     return f"{inputs} ──[ {name} ]──> {outputs}".strip() + (f"   until {aborts}" if aborts else "")
 

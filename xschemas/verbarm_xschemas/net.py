@@ -7,6 +7,7 @@ START = "start"
 DONE = "done"
 _FAILED = "failed: "
 DEFAULT_TIMEOUT = 5.0  # s. Over twice the slowest ordinary movement.
+CALL_TIMEOUT = 30.0  # s for a whole subschema, retries included.
 
 Value = float | str | bool | tuple[float, ...] | None
 Places = str | Iterable[str] | Mapping[str, int]
@@ -55,23 +56,48 @@ class Request:
     synergy: str
     arguments: Mapping[str, Value | Parameter] = field(default_factory=dict)
 
+    @property
+    def name(self) -> str:
+        """What a diagram calls it."""
+        return self.synergy
+
+
+@dataclass(frozen=True)
+class Call:
+    """A whole x-schema, run as one step of another (§3.5).
+
+    `goal` holds the features to run it with. `roles` says what fills each of its roles, where that differs
+    from the caller's: `{"object": "topmost"}`.
+    """
+
+    schema: str
+    goal: Mapping[str, Value | Parameter] = field(default_factory=dict)
+    roles: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        """What a diagram calls it."""
+        return self.schema
+
 
 @dataclass(frozen=True)
 class Transition:
     """Takes tokens when it fires and gives tokens when it ends.
 
-    With a request it is durative (§3.2.3): it ends when the synergy does, or when any abort arc in `until`
-    has a token. If the synergy gives up or outlasts `timeout`, the run fails instead.
+    With a request or a call it is durative (§3.2.3): it ends when that does, or when any abort arc in `until`
+    has a token. If that fails or outlasts `timeout`, the transition gives the tokens of `otherwise`; with
+    none, the whole run fails.
     """
 
     name: str
     takes: Mapping[str, int]
     gives: Mapping[str, int]
     when: tuple[Condition, ...] = ()
-    does: Request | None = None
+    does: Request | Call | None = None
     until: tuple[Condition | str, ...] = ()
     timeout: float = DEFAULT_TIMEOUT
     or_fail: str = "timed out"
+    otherwise: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -93,7 +119,7 @@ class Net:
     @property
     def places(self) -> tuple[str, ...]:
         """The ordinary places, in order of first mention."""
-        arcs = (place for each in self.transitions for place in (*each.takes, *each.gives))
+        arcs = (place for each in self.transitions for place in (*each.takes, *each.gives, *each.otherwise))
         return tuple(dict.fromkeys((*self.marking, *arcs)))
 
     def without(self, *names: str) -> "Net":
@@ -136,16 +162,28 @@ class NetBuilder:
         *,
         to: Places,
         when: Condition | Iterable[Condition] = (),
-        does: Request | None = None,
+        does: Request | Call | None = None,
         until: Condition | str | Iterable[Condition | str] = (),
-        timeout: float = DEFAULT_TIMEOUT,
+        timeout: float | None = None,
         or_fail: str = "timed out",
+        otherwise: Places = (),
     ) -> None:
         """Add a transition. Places are one name, several names, or a mapping from names to arc weights."""
         guards = (when,) if isinstance(when, Condition) else tuple(when)
         aborts = (until,) if isinstance(until, Condition | str) else tuple(until)
+        timeout = timeout or (CALL_TIMEOUT if isinstance(does, Call) else DEFAULT_TIMEOUT)
         self._transitions.append(
-            Transition(name, _weights(takes), _weights(to), guards, does, aborts, timeout, or_fail)
+            Transition(
+                name,
+                _weights(takes),
+                _weights(to),
+                guards,
+                does,
+                aborts,
+                timeout,
+                or_fail,
+                _weights(otherwise),
+            )
         )
 
     def build(self) -> Net:
