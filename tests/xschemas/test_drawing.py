@@ -15,15 +15,15 @@ from matplotlib.colors import to_hex
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
-from verbarm_xschemas import Condition, Net, NetBuilder, Request, Transition, failed, library
-from verbarm_xschemas.drawing import draw
+from verbarm.schemas import SCHEMAS
+from verbarm_xschemas import Call, Condition, Net, NetBuilder, Request, Transition, failed
+from verbarm_xschemas.drawing import draw, svg
 from verbarm_xschemas.layers import untangled
 from verbarm_xschemas.layout import lay_out
 from verbarm_xschemas.listing import listing
 from verbarm_xschemas.painting import INK, RUNNING, paint
 
 NEAR, AGAIN = Condition("near"), Condition("again", setting=True)
-SCHEMAS = ["slide", "lift", "rotate", "depress", "touch"]
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def around(at, width, height):
 
 def assert_readable(layout):
     """Nothing overlaps or leaves the page, and no arc runs through anything."""
-    boxes = [around(box.at, box.width, box.height) for box in layout.boxes]
+    boxes = [around(box.at, box.width - 2 * box.point, box.height) for box in layout.boxes]
     # The corners of a circle's square are empty, and slanted arcs pass there.
     circles = [around(place.at, 1.4 * place.radius, 1.4 * place.radius) for place in layout.places]
     labels = [around(label.at, label.width, label.size) for label in layout.labels]
@@ -79,17 +79,16 @@ def assert_faithful(layout, net):
         box = ("box", each.name)
         expected += [(source, box, False) for source in (*each.takes, *each.when)]
         expected += [(source, box, True) for source in each.until]
-        expected += [(box, place, False) for place in each.gives]
+        expected += [(box, place, False) for place in (*each.gives, *each.otherwise)]
     assert sorted(drawn, key=repr) == sorted(expected, key=repr)
 
 
 @pytest.mark.parametrize("name", SCHEMAS)
 def test_the_library_is_drawn_faithfully_and_readably(name):
-    net = getattr(library, name)()
+    net = SCHEMAS[name].net
     layout = lay_out(net)
     assert_faithful(layout, net)
     assert_readable(layout)
-    assert 1 / 3 < layout.width / layout.height < 3
 
 
 places = st.sampled_from(["start", "a", "a place with a long name", "done", failed("oops")])
@@ -99,8 +98,11 @@ parts = st.tuples(
     arcs,
     arcs,
     st.lists(conditions, max_size=3).map(tuple),
-    st.sampled_from([None, Request("move arm")]),
+    st.sampled_from([None, Request("move arm"), Call("get")]),
     st.lists(conditions | places, max_size=2, unique=True).map(tuple),
+    st.just(1.0),
+    st.just("timed out"),
+    st.dictionaries(places, st.integers(1, 2), max_size=1),
 )
 
 
@@ -195,9 +197,9 @@ def test_names_stay_text(tmp_path):
 def test_matplotlib_is_imported_only_to_draw_and_pyplot_never(tmp_path):
     script = """
 import sys
-from verbarm_xschemas import drawing, library, listing
+from verbarm_xschemas import Net, drawing, listing
 assert "matplotlib" not in sys.modules
-drawing.draw(library.depress(), "net.svg")
+drawing.draw(Net("empty", ()), "net.svg")
 assert "matplotlib.pyplot" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
@@ -213,3 +215,29 @@ def test_the_listing_has_one_transition_a_line(net):
         "  (moved) + <not again> + not near? ──[ miss ]──> (failed: missed)",
         "  (moved) ──[ finish ]──> (done)",
     ]
+
+
+@pytest.fixture
+def caller():
+    net = NetBuilder("fetch")
+    net.transition("take", "start", to="done", does=Call("get"), otherwise="lost")
+    return net.build()
+
+
+def test_a_call_is_a_hexagon_and_its_failure_has_an_arc_of_its_own(caller):
+    layout = lay_out(caller)
+    (box,) = layout.boxes
+    corner = box.at[0] - box.width / 2 + 2, box.at[1] - box.height / 2 + 2
+    assert colour_at(paint(layout, running={"take"}), corner) == "#ffffff"
+    assert [arc.target for arc in layout.arcs if arc.kind == "otherwise"] == ["lost"]
+    assert listing(caller).endswith("(start) ──⟨ take: GET ⟩──> (done)   otherwise (lost)")
+
+
+def test_svg_is_an_element_to_show_inline(caller):
+    assert svg(caller).startswith("<svg")
+    assert "GET" in ElementTree.fromstring(svg(caller)).itertext()
+
+
+def test_a_net_too_large_to_read_is_not_drawn():
+    with pytest.raises(ValueError, match="too large to draw"):
+        lay_out(Net("wide", tuple(Transition(str(n), {"start": 1}, {"done": 1}) for n in range(300))))

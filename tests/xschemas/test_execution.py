@@ -1,6 +1,7 @@
 """The engine against a fake body, checked against Bailey (1997), §3.2.2-3.2.7."""
 
 from collections import Counter, defaultdict
+from contextlib import contextmanager
 from random import Random
 
 import numpy as np
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from verbarm_xschemas import (
     REPEAT,
+    Call,
     Condition,
     Execution,
     Net,
@@ -20,7 +22,8 @@ from verbarm_xschemas import (
     failed,
     library,
 )
-from verbarm_xschemas.execution import PATIENCE, TIME_LIMIT
+from verbarm_xschemas.execution import DEEPEST_CALL, PATIENCE, TIME_LIMIT
+from verbarm_xschemas.replay import Replay
 
 TICK = 0.25  # s. Exact in binary, so times can be compared with ==.
 NEAR, SLIPPING = Condition("near"), Condition("slipping")
@@ -369,3 +372,116 @@ def test_a_library_net_ends_in_done_or_a_named_failure(name, seed, answers, mish
     assert ends == ["done" if execution.failure is None else failed(execution.failure)]
     assert execution.failure not in ("", "endless loop", "stalled in an empty net")
     assert not +body.active
+
+
+class Subschemas:
+    """Nets by name, whose parameters are the goal. `bound` holds the roles of the calls in progress."""
+
+    def __init__(self, **nets):
+        self.nets, self.bound = nets, []
+
+    @contextmanager
+    def __call__(self, schema, goal, roles):
+        self.bound.append(roles)
+        try:
+            yield Net(schema, tuple(self.nets[schema])), goal
+        finally:
+            self.bound.pop()
+
+
+def call(name, takes, gives, goal=None, roles=None, **rest):
+    """A transition that calls the schema of its own name."""
+    does = Call(name, goal or {}, roles or {})
+    return Transition(name, Counter(takes.split()), Counter(gives.split()), does=does, **rest)
+
+
+@pytest.mark.parametrize("how", [{"ticks": 1, "failure": "slipped"}, {"ticks": FOREVER, "timeout": 1}])
+def test_a_failure_or_timeout_gives_the_tokens_of_otherwise(how):
+    execution = run(
+        step("try", "start", "fine", otherwise={"lost": 2}, **how), step("cope", "lost lost", "done")
+    )
+    assert succeeded(execution)
+    assert (spans(execution)["try"][2], +execution.marking) == ("failed", {"done": 1})
+
+
+def test_success_gives_none_of_the_tokens_of_otherwise():
+    assert +run(step("try", "start", "done", ticks=1, otherwise={"lost": 1})).marking == {"done": 1}
+
+
+def test_a_call_lasts_as_long_as_its_subschema_and_names_its_firings():
+    nets = Subschemas(get=[call("grip", "start", "done")], grip=[step("close", "start", "done", ticks=2)])
+    execution = run(step("wait", "start", "p", ticks=1), call("get", "p", "done"), subschemas=nets)
+    assert succeeded(execution)
+    inner = dict.fromkeys(["get", "get/grip", "get/grip/close"], (TICK, 3 * TICK, "done"))
+    assert spans(execution) == {"wait": (0, TICK, "done"), **inner}
+
+
+def test_a_call_passes_parameters_and_binds_roles_while_it_runs():
+    body = FakeBody()
+    reach = Request("reach", {"force": Parameter("force"), "speed": Parameter("speed")})
+    nets = Subschemas(get=[Transition("reach", {"start": 1}, {"done": 1}, does=reach)])
+    get = call("get", "start", "done", {"force": Parameter("effort"), "speed": "low"}, {"object": "topmost"})
+    execution = run(get, body=body, parameters={"effort": 9.0}, subschemas=nets, until=0)
+    assert (body.requests, nets.bound) == (
+        [("reach", {"force": 9.0, "speed": "low"})],
+        [{"object": "topmost"}],
+    )
+    execution.advance(TICK)
+    assert (succeeded(execution), nets.bound) == (True, [])
+
+
+@pytest.mark.parametrize(("otherwise", "failure"), [({}, "slipped"), ({"done": 1}, None)])
+def test_a_subschemas_failure_is_the_callers_unless_otherwise_takes_it(otherwise, failure):
+    nets = Subschemas(get=[step("grip", "start", "done", ticks=1, failure="slipped")])
+    execution = run(call("get", "start", "got", otherwise=otherwise), subschemas=nets)
+    assert (execution.failure, spans(execution)["get"][2], nets.bound) == (failure, "failed", [])
+
+
+@pytest.mark.parametrize(("end", "outcome"), [({"until": (NEAR,)}, "aborted"), ({"timeout": 0.9}, "failed")])
+def test_ending_a_call_stops_its_synergies_and_unbinds_its_roles(end, outcome):
+    body = FakeBody(near=lambda time: time >= 1)
+    nets = Subschemas(get=[step("reach", "start", "done", ticks=FOREVER)])
+    execution = run(call("get", "start", "done", **end), body=body, subschemas=nets)
+    assert (spans(execution)["get"], spans(execution)["get/reach"][2]) == ((0, 1, outcome), "aborted")
+    assert (body.active["reach"], nets.bound) == (0, [])
+
+
+def test_a_schema_that_calls_itself_for_ever_fails():
+    nets = Subschemas(again=[call("again", "start", "done")])
+    execution = run(call("again", "start", "done"), subschemas=nets)
+    assert (execution.failure, nets.bound) == ("schemas nested too deeply", [])
+    assert len(execution.trace) == DEEPEST_CALL + 1
+
+
+def test_stop_before_reaches_inside_a_call():
+    nets = Subschemas(get=[step("reach", "start", "p", ticks=1), step("lift", "p", "done", ticks=1)])
+    transitions = call("get", "start", "p"), step("lift", "p", "done")
+    execution = run(*transitions, subschemas=nets, stop_before={"get/lift"})
+    assert (execution.stopped, execution.failure, fired(execution)) == (True, None, ["get", "get/reach"])
+
+
+def test_a_call_without_subschemas_says_so():
+    with pytest.raises(ValueError, match='calls "get"'):
+        run(call("get", "start", "done"))
+
+
+@pytest.mark.parametrize("last", ["end", "done"])
+def test_a_replay_has_the_engines_marking_at_every_tick(last):
+    transitions = (
+        step("fork", "start", "a b c"),
+        step("long", "a", "over", ticks=FOREVER, until=("stop",)),
+        call("get", "b", "got", otherwise={"stop": 2}),
+        step("cut short", "c", "never", ticks=FOREVER, until=(SLIPPING,)),
+        step("last", "over", last, ticks=FOREVER, until=(NEAR,)),
+        step("finish", "end", "done"),
+    )
+    nets = Subschemas(get=[step("grip", "start", "done", ticks=2, failure="slipped")])
+    body, markings = FakeBody(near=lambda time: time >= 2), {}
+    execution = Execution(Net("test", transitions), body, {}, subschemas=nets)
+    while not execution.finished:
+        execution.advance(body.time)
+        markings[body.time] = +execution.marking
+        body.time += TICK
+    replay = Replay(execution.net, execution.trace)
+    assert {time: replay.marking(time) for time in markings} == markings
+    assert set(replay.running(TICK)) == {"long", "get", "get/grip", "cut short"}

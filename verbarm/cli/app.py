@@ -24,6 +24,8 @@ for command in (data.demo, acting.do, acting.words, data.generate, data.label, d
     app.command()(command)
 net = _group("Inspect the Petri nets that control the arm.")
 net.command()(nets.show)
+net.command()(nets.analyze)
+net.command()(nets.export)
 app.add_typer(net, name="net")
 
 

@@ -2,26 +2,67 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from verbarm import nets
 from verbarm.cli.common import Json, report
-from verbarm.errors import choose
+
+if TYPE_CHECKING:
+    from verbarm_xschemas.analysis import Analysis
+
+Name = Annotated[str, Argument(metavar="NAME|FILE.pnml", help="A schema, such as slide, or a PNML file.")]
 
 
 def show(
-    name: Annotated[str, Argument(help="slide, lift, rotate, depress or touch.")],
+    name: Name,
     out: Annotated[Path | None, Option(help="Also draw it to this .svg, .png or .pdf file.")] = None,
     json: Json = False,
 ) -> None:
-    """Draw an x-schema."""
-    from verbarm.schemas import SCHEMAS
-    from verbarm_xschemas.listing import listing
+    """List a net's transitions, or draw it."""
+    net = nets.find(name)
+    report(json, asdict(net) | {"places": net.places, "drawing": out}, nets.show(net, out))
 
-    net = SCHEMAS[choose("net", name, SCHEMAS)].net
-    if out:
-        from verbarm_xschemas.drawing import draw
 
-        draw(net, out)
-    report(json, asdict(net) | {"places": net.places, "drawing": out}, listing(net))
+def analyze(
+    name: Name,
+    limit: Annotated[
+        int | None, Option(min=1, help="The most states to visit. [default: 500000, fewer for a large net]")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Find a net's reachable states, bounds and deadlocks."""
+    analysis = nets.analyze(name, limit=limit)
+    report(json, asdict(analysis), _text(analysis))
+
+
+def export(
+    name: Name, out: Annotated[Path, Option(help="The .pnml file to write.")], json: Json = False
+) -> None:
+    """Write a net as PNML, for other Petri net tools."""
+    path = nets.export(name, out)
+    report(json, {"file": path}, f"Wrote {path}.")
+
+
+def _text(analysis: "Analysis") -> str:
+    lines = [
+        f"{analysis.net.upper()} has {analysis.states:,} states and {analysis.edges:,} edges.",
+        f"Bounded: at most {analysis.max_tokens_in_place} tokens in a place, "
+        f"and {analysis.max_tokens_per_marking} in all.",
+        f"Deadlock {_after(analysis.deadlock_witness)}." if analysis.deadlock else "No deadlock.",
+    ]
+    if analysis.can_finish:
+        lines.append("It can finish from every reachable marking.")
+    if analysis.trap_witness is not None:
+        lines.append(f"Only a timeout or a failing step can end it {_after(analysis.trap_witness)}.")
+    if analysis.can_succeed is False:
+        lines.append("No run reaches done.")
+    for title, names in (("Failures", analysis.failures), ("Never fired", analysis.dead_transitions)):
+        if names:
+            lines.append(f"{title}: {', '.join(names)}.")
+    return "\n".join(lines)
+
+
+def _after(witness: tuple[str, ...] | None) -> str:
+    return f"after: {', '.join(witness)}" if witness else "from the start"

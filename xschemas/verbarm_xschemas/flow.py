@@ -15,6 +15,7 @@ class Link:
     target: int
     weight: int = 1
     abort: bool = False
+    otherwise: bool = False
     back: bool = False
 
     @property
@@ -35,10 +36,11 @@ def flow(net: Net) -> tuple[list[str | Transition], list[Link]]:
         nodes.append(transition)
         links += [Link(number[place], here, weight) for place, weight in transition.takes.items()]
         links += [Link(number[arc], here, abort=True) for arc in transition.until if isinstance(arc, str)]
-        for place, weight in transition.gives.items():
-            if place not in number:
-                nodes.append(place)
-            links.append(Link(here, number.get(place, len(nodes) - 1), weight))
+        for otherwise, tokens in ((False, transition.gives), (True, transition.otherwise)):
+            for place, weight in tokens.items():
+                if place not in number:
+                    nodes.append(place)
+                links.append(Link(here, number.get(place, len(nodes) - 1), weight, otherwise=otherwise))
     back = _closing_loops(nodes, links)
     return nodes, [replace(link, back=link in back) for link in links]
 

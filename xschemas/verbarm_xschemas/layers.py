@@ -10,6 +10,7 @@ from random import Random
 
 import numpy as np
 from scipy.optimize import linprog
+from scipy.sparse import dok_array
 
 Edge = tuple[int, int]
 _Neighbours = Mapping[int, list[int]]
@@ -77,11 +78,12 @@ def positions(
 
 def _minimise(cost: Sequence[float], at_least: Sequence[tuple[Mapping[int, int], float]]) -> list[float]:
     """The cheapest non-negative unknowns for which each weighted sum reaches its limit."""
-    matrix = np.zeros((len(at_least), len(cost)))
+    matrix = dok_array((len(at_least), len(cost)))
     for row, (terms, _) in enumerate(at_least):
         for unknown, factor in terms.items():
             matrix[row, unknown] = -factor
-    solution = linprog(cost, matrix, [-limit for _, limit in at_least], method="highs-ds").x
+    limits = [-limit for _, limit in at_least]
+    solution = linprog(cost, matrix, limits, method="highs-ds").x  # type: ignore[call-overload]
     assert solution is not None
     return [float(value) for value in solution]
 

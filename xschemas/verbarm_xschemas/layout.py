@@ -17,10 +17,10 @@ from matplotlib.textpath import text_to_path
 
 from verbarm_xschemas.flow import Link, flow
 from verbarm_xschemas.layers import positions, rows_of, untangled
-from verbarm_xschemas.net import Condition, Net, Transition
+from verbarm_xschemas.net import Call, Condition, Net, Transition
 
 Point = tuple[float, float]
-ArcKind = Literal["flow", "back", "abort"]
+ArcKind = Literal["flow", "back", "abort", "otherwise"]
 
 FONT = "DejaVu Sans"  # Ships with matplotlib, so text measures the same everywhere.
 NAME_SIZE, NOTE_SIZE = 10.0, 9.0
@@ -29,6 +29,7 @@ WRAP = 12  # Characters. A row of preshapes sets the width of the page, so its l
 PLACE_RADIUS = 11.0  # Holds four tokens.
 CONDITION_RADIUS = 6.0  # Holds one.
 BAR_HEIGHT = 5.0
+HEXAGON_POINT = 10.0  # How far a call's sides jut out: enough to tell it from a rectangle at a glance.
 PAD = 4.0  # Between a label and its shape.
 MARGIN = 7.0  # Kept clear on each side of a node or a passing arc.
 TIP = 6.0  # The straight end of an arc, which carries its arrowhead.
@@ -37,6 +38,8 @@ PORT_SPACING = 19.0  # Between arcs at a transition: room for a weight.
 ROW_GAP = 20.0  # Two tips, and room to bend between them.
 GAP_PER_WIDTH = 0.07  # More gap where arcs travel sideways, or a fan of them would merge into one line.
 PULLS = (2.0, 0.8, 8.0)  # On a piece of arc with 0, 1 or 2 ends in mid-air: long arcs bend only at the ends.
+MOST_ARCS = 400  # With more, a drawing takes minutes and cannot be read.
+MOST_CELLS = 1500  # Likewise, for nodes and the rows that arcs pass through.
 
 
 @dataclass(frozen=True)
@@ -50,12 +53,19 @@ class Place:
 
 @dataclass(frozen=True)
 class Box:
-    """A transition's rectangle, centred on `at`."""
+    """A transition's rectangle, or a call's hexagon (Figure 3.11), centred on `at`."""
 
     at: Point
     width: float
     height: float
     transition: Transition
+    point: float = 0.0  # How much of the width each pointed side takes.
+
+    @property
+    def corners(self) -> list[Point]:
+        x, y = self.width / 2, self.height / 2
+        right = [(x - self.point, -y), (x, 0.0), (x - self.point, y)]
+        return [_sum(self.at, (side * dx, side * dy)) for side in (1, -1) for dx, dy in right]
 
 
 @dataclass(frozen=True)
@@ -80,6 +90,7 @@ class Arc:
     source: str | Condition
     target: str
     kind: ArcKind
+    output: bool = False  # Whether the source is a transition. A place may have the same name.
 
 
 @dataclass
@@ -110,6 +121,8 @@ class _Cell:
 
 def lay_out(net: Net) -> Layout:
     """Arrange a net on the page. The same net always gets the same layout."""
+    if sum(len(each.takes) + len(each.gives) for each in net.transitions) > MOST_ARCS:
+        raise ValueError(f"The net {net.name} is too large to draw: the limit is {MOST_ARCS} arcs.")
     nodes, links = flow(net)
     if not nodes:
         return Layout(net, 2 * MARGIN, 2 * MARGIN)
@@ -126,6 +139,8 @@ def lay_out(net: Net) -> Layout:
         routes.append([upper, *range(len(cells), len(cells) + len(passed)), lower])
         cells += [_Cell() for _ in passed]
         row_of += passed
+    if len(cells) > MOST_CELLS:
+        raise ValueError(f"The net {net.name} is too tangled to draw: its arcs pass through too many rows.")
 
     pulls = {
         (a, b): PULLS[(a >= len(nodes)) + (b >= len(nodes))] for route in routes for a, b in pairwise(route)
@@ -162,14 +177,18 @@ def lay_out(net: Net) -> Layout:
     for link, route, (first, last) in zip(links, routes, ports, strict=True):
         columns = [first[0], *(xs[cell] for cell in route[1:-1]), last[0]]
         points = _through(first, last, columns, [bands[cell] for cell in route])
-        kind: ArcKind = "abort" if link.abort else "back" if link.back else "flow"
+        output = isinstance(nodes[link.source], Transition)
         source, target = (_name(nodes[end]) for end in (link.source, link.target))
-        page.arcs.append(Arc(points[::-1] if link.back else points, source, target, kind))
+        page.arcs.append(Arc(points[::-1] if link.back else points, source, target, _kind(link), output))
         if link.weight > 1:
             port, away = (first, 1) if isinstance(shapes[route[0]], Box) else (last, -1)
             label = Label(port, str(link.weight), NAME_SIZE)
             page.labels.append(_moved(label, (TIP / 2 + label.width / 2, away * (NAME_SIZE + PAD) / 2)))
     return page
+
+
+def _kind(link: Link) -> ArcKind:
+    return "abort" if link.abort else "otherwise" if link.otherwise else "back" if link.back else "flow"
 
 
 def _place_cell(place: str) -> _Cell:
@@ -184,14 +203,15 @@ def _place_cell(place: str) -> _Cell:
 
 
 def _transition_cell(transition: Transition, links: Sequence[Link]) -> _Cell:
-    """A rectangle with the synergy inside, or a bar with its name to the right."""
+    """A synergy in a rectangle, a subschema in a hexagon, or a bar with its name to the right."""
     weighted = any(link.weight > 1 for link in links)
     room = max(len(links) - 0.5 + weighted, 1.5) * PORT_SPACING
     if transition.does:
         synergy = transition.does.name
         name = "" if transition.name == synergy else transition.name
         labels, width, height = _text((synergy.upper(), NAME_SIZE), (name, NOTE_SIZE))
-        box = Box((0, 0), max(width + 2 * PAD, room), height + 2 * PAD, transition)
+        point = HEXAGON_POINT if isinstance(transition.does, Call) else 0.0
+        box = Box((0, 0), max(width + 2 * PAD, room) + 2 * point, height + 2 * PAD, transition, point)
         cell = _Cell(box, labels=labels, right=box.width / 2)
     else:
         labels, width, height = _text((transition.name, NOTE_SIZE))
@@ -217,7 +237,8 @@ def _add_conditions(cell: _Cell, box: Box) -> None:
         cell.conditions.append(Place((x, y), CONDITION_RADIUS, condition))
         cell.labels += [_moved(label, (x - CONDITION_RADIUS - PAD - width / 2, y)) for label in labels]
         cell.left = max(cell.left, -x + CONDITION_RADIUS + PAD + width)
-        end = -box.width / 2, y * min(1, box.height / sum(heights))
+        level = y * min(1, box.height / sum(heights))
+        end = -box.width / 2 + box.point * abs(level) / (box.height / 2), level
         share = CONDITION_RADIUS / dist((x, y), end)
         start = x + share * (end[0] - x), y + share * (end[1] - y)
         kind: ArcKind = "flow" if index < len(when) else "abort"

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from verbarm_xschemas.net import Condition, Net, Transition
+from verbarm_xschemas.net import Call, Condition, Net, Transition
 
 
 def listing(net: Net) -> str:
     """The net's name and first marking, then one transition a line, in the order in which they compete.
 
-    A place is `(name)`, a percept `name?` and a setting `<name>`.
+    A place is `(name)`, a percept `name?` and a setting `<name>`. A call has angled brackets.
 
     >>> from verbarm_xschemas import NetBuilder
     >>> from verbarm_xschemas.body import AT_GOAL, GRIPPING, MoveArm
@@ -27,7 +27,10 @@ def _line(transition: Transition) -> str:
     outputs = " + ".join(_places(transition.gives))
     name = f"{transition.name}: {transition.does.name.upper()}" if transition.does else transition.name
     aborts = " or ".join(f"({arc})" if isinstance(arc, str) else str(arc) for arc in transition.until)
-    return f"{inputs} ──[ {name} ]──> {outputs}".strip() + (f"   until {aborts}" if aborts else "")
+    shape = f"⟨ {name} ⟩" if isinstance(transition.does, Call) else f"[ {name} ]"
+    clauses = {"until": aborts, "otherwise": " + ".join(_places(transition.otherwise))}
+    notes = "".join(f"   {word} {clause}" for word, clause in clauses.items() if clause)
+    return f"{inputs} ──{shape}──> {outputs}".strip() + notes
 
 
 def _places(tokens: Mapping[str, int]) -> list[str]:

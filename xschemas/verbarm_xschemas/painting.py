@@ -1,11 +1,11 @@
-"""Painting a laid-out net in the notation of Bailey (1997), Figures 3.2-3.8."""
+"""Painting a laid-out net in the notation of Bailey (1997), Figures 3.2-3.8 and 3.11."""
 
 from collections.abc import Collection, Mapping
 from math import atan2, cos, pi, sin
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle, PathPatch, Polygon, Rectangle
+from matplotlib.patches import Circle, PathPatch, Polygon
 from matplotlib.path import Path
 
 from verbarm_xschemas.layout import (
@@ -19,6 +19,7 @@ from verbarm_xschemas.layout import (
     Label,
     Layout,
     Place,
+    Point,
 )
 from verbarm_xschemas.net import DONE, Condition, failure_in
 
@@ -28,7 +29,7 @@ TOKEN_RADIUS = 3.0  # pt
 MOST_DOTS = 4  # More tokens than fit in a place are written as a number.
 
 INK, GREY, RUNNING = "#1c1c1c", "#555555", "#ffb02e"
-ARC_COLOURS = {"flow": GREY, "back": "#7b4bb7", "abort": "#c0392b"}
+ARC_COLOURS = {"flow": GREY, "back": "#7b4bb7", "abort": "#c0392b", "otherwise": "#c96a00"}
 # Fill, outline and line style. The kinds differ by more than hue, for print in black and white.
 PLACE_STYLES = {
     "ordinary": ("white", INK, "-"),
@@ -70,6 +71,13 @@ def paint(
     return figure
 
 
+def token_spots(place: Place, count: int) -> list[Point]:
+    """Where a place's tokens lie, if there are no more than `MOST_DOTS`."""
+    ring = 0.45 * place.radius if count > 1 else 0.0
+    angles = (2 * pi * index / count for index in range(count))
+    return [(place.at[0] + ring * cos(angle), place.at[1] + ring * sin(angle)) for angle in angles]
+
+
 def _header(axes: Axes, name: str) -> float:
     """Paint the net's name and the key, and return their width."""
     gap, y = 2 * CONDITION_RADIUS, -HEADER / 2
@@ -83,7 +91,7 @@ def _header(axes: Axes, name: str) -> float:
     for kind in ("percept", "setting"):
         _place(axes, Place((x + CONDITION_RADIUS, y), CONDITION_RADIUS, kind), kind)
         x = write(kind, x + 1.4 * gap, NAME_SIZE)
-    arcs: dict[ArcKind, str] = {"abort": "abort", "back": "loop"}
+    arcs: dict[ArcKind, str] = {"abort": "abort", "back": "loop", "otherwise": "otherwise"}
     for style, meaning in arcs.items():
         start, end = (x, y), (x + 2 * gap, y)
         _arc(axes, Arc((start, start, end, end), "", "", style))
@@ -109,17 +117,13 @@ def _tokens(axes: Axes, place: Place, count: int) -> None:
     if count > MOST_DOTS:
         _label(axes, Label(place.at, str(count), NAME_SIZE))
         return
-    ring = 0.45 * place.radius if count > 1 else 0.0
-    for index in range(count):
-        angle = 2 * pi * index / count
-        at = place.at[0] + ring * cos(angle), place.at[1] + ring * sin(angle)
+    for at in token_spots(place, count):
         axes.add_artist(Circle(at, TOKEN_RADIUS, fc=INK, lw=0))
 
 
 def _box(axes: Axes, box: Box, running: bool) -> None:
     fill = RUNNING if running else "#f1f1f1" if box.transition.does else INK
-    corner = box.at[0] - box.width / 2, box.at[1] - box.height / 2
-    axes.add_artist(Rectangle(corner, box.width, box.height, fc=fill, ec=INK))
+    axes.add_artist(Polygon(box.corners, fc=fill, ec=INK))
 
 
 def _arc(axes: Axes, arc: Arc) -> None:
@@ -135,7 +139,7 @@ def _arc(axes: Axes, arc: Arc) -> None:
     end = near_tip(0.6, 0)
     points = [*arc.points[:-2], end, end]
     curve = Path(points, [Path.MOVETO, *[Path.CURVE4] * (len(points) - 1)])
-    axes.add_artist(PathPatch(curve, fill=False, ec=colour))
+    axes.add_artist(PathPatch(curve, fill=False, ec=colour, ls="--" if arc.kind == "otherwise" else "-"))
     arrowhead, bar = [(0, 0), (1, 0.42), (1, -0.42)], [(0.4, 0.7), (0.7, 0.7), (0.7, -0.7), (0.4, -0.7)]
     corners = bar if arc.kind == "abort" else arrowhead
     axes.add_artist(Polygon([near_tip(*corner) for corner in corners], fc=colour, lw=0))

@@ -1,7 +1,7 @@
 """Writing a recording as an MP4 or a GIF."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -32,11 +32,13 @@ def save_movie(
     fps: float = 25,
     speed: float = 1.0,
     show_force: bool = False,
+    beside: Callable[[float], Image] | None = None,
 ) -> Path:
     """Film a recording from start to end, as H.264 if `path` ends in .mp4 or as a looping .gif.
 
-    A `speed` of 0.25 is slow motion. The other options are `Renderer`'s. The file appears whole or not at
-    all, and its folder is made if need be.
+    A `speed` of 0.25 is slow motion. `beside` gives, for each frame's time in turn, a picture of the same
+    size to show on its right. The other options are `Renderer`'s. The file appears whole or not at all, and
+    its folder is made if need be.
     """
     path = Path(path)
     write = {".mp4": _write_mp4, ".gif": _write_gif}.get(path.suffix.lower())
@@ -49,7 +51,11 @@ def save_movie(
         fps = min(fps, FASTEST_GIF)
     renderer = Renderer(recording, camera=camera, size=size, show_force=show_force)
     steps = math.ceil(round(recording.time[-1] * fps / speed, 6))
-    frames = (renderer.frame(step * speed / fps) for step in range(steps + 1))
+    times = [step * speed / fps for step in range(steps + 1)]
+    frames: Iterator[Image] = map(renderer.frame, times)
+    if beside:
+        frames = (np.hstack([renderer.frame(time), beside(time)]) for time in times)
+        size = 2 * size[0], size[1]
     path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".", dir=path.parent) as folder:
         unfinished = Path(folder) / path.name
