@@ -7,17 +7,15 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.bezier import BezierSegment
 from matplotlib.font_manager import findfont
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageChops, ImageDraw, ImageFont
 
 from verbarm_xschemas.layout import FONT, NAME_SIZE, Arc, Place, Point, lay_out
 from verbarm_xschemas.net import Net
 from verbarm_xschemas.painting import (
-    ARC_COLOURS,
     HEADER,
     INK,
     MOST_DOTS,
     POINTS_PER_INCH,
-    RUNNING,
     paint,
     token_spots,
 )
@@ -27,9 +25,9 @@ SCALES = (1.0, 1.6)  # Pixels a point. Any smaller and labels cannot be read, so
 CAPTION = 24  # px, for a line that names the net and what is running.
 TOKEN = 9  # px across. Larger than in print, to survive compression.
 GLIDE = 0.24  # s for a token to run along an arc: six frames, and shorter than most movements.
-LAG = 0.12  # s for the view to go 63% of the way to the tokens.
+LAG = 0.12  # s for the view to go 63% of the way to the tokens. It sets off this much ahead of them.
 MOVING = "#e8590c"
-LIT, FAILED = RUNNING + "90", ARC_COLOURS["abort"] + "70"  # Translucent, so that the label shows.
+LIT, FAILED = "#ffd77a", "#ff9c90"  # Multiplied into the painting, so that labels stay dark.
 
 
 class Animation:
@@ -55,17 +53,11 @@ class Animation:
     def frame(self, replay: Replay, time: float) -> NDArray[np.uint8]:
         """The run at `time`, as an RGB array. The view glides on from the last frame, if that was earlier."""
         running = replay.running(time)
-        self._follow(replay, time, running)
+        self._follow(replay, time + LAG)
         image = Image.new("RGB", self._size, "white")
         image.paste(self._painting, self._pixel((0, 0)))
-        pen = ImageDraw.Draw(image, "RGBA")
-
-        colours = dict.fromkeys(running, LIT)
-        for firing in replay.trace:
-            if firing.outcome == "failed" and firing.end <= time < firing.end + 2 * GLIDE:
-                colours.setdefault(firing.transition, FAILED)
-        for name in colours.keys() & self._boxes.keys():
-            pen.polygon([self._pixel(corner) for corner in self._boxes[name].corners], colours[name])
+        image = ImageChops.multiply(image, self._lights(replay, time))
+        pen = ImageDraw.Draw(image)
         for move in replay.moves:
             if move.time <= time < move.time + GLIDE:
                 self._token(pen, _along(self._arc(move), (time - move.time) / GLIDE), MOVING)
@@ -83,12 +75,24 @@ class Animation:
         pen.text((CAPTION / 3, CAPTION / 2), caption, "white", self._font, anchor="lm")
         return np.asarray(image)
 
-    def _follow(self, replay: Replay, time: float, running: list[str]) -> None:
+    def _lights(self, replay: Replay, time: float) -> Image.Image:
+        """White, but for the transitions that are running or have just failed."""
+        colours = dict.fromkeys(replay.running(time), LIT)
+        for firing in replay.trace:
+            if firing.outcome == "failed" and firing.end <= time < firing.end + 2 * GLIDE:
+                colours.setdefault(firing.transition, FAILED)
+        lights = Image.new("RGB", self._size, "white")
+        for name in colours.keys() & self._boxes.keys():
+            corners = [self._pixel(corner) for corner in self._boxes[name].corners]
+            ImageDraw.Draw(lights).polygon(corners, colours[name])
+        return lights
+
+    def _follow(self, replay: Replay, time: float) -> None:
         """Move the view towards what is running, or else to what happened last."""
-        spots = [self._boxes[name].at for name in running if name in self._boxes]
+        spots = [self._boxes[name].at for name in replay.running(time) if name in self._boxes]
         past = [move for move in replay.moves if move.time <= time]
         if not spots and past:
-            last = max(past, key=lambda move: (move.time, move.count > 0, replay.moves.index(move)))
+            last = max(reversed(past), key=lambda move: (move.time, move.count > 0))
             spots = [self._arc(last).points[-1]]
         points = np.array(spots or [(self._layout.width / 2, 0)]) * self._scale
         wanted = (points.min(axis=0) + points.max(axis=0)) / 2
