@@ -1,7 +1,7 @@
 """The engine against a fake body, checked against Bailey (1997), §3.2.2-3.2.7."""
 
 from collections import Counter, defaultdict
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from random import Random
 
 import numpy as np
@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from verbarm.schemas import SCHEMAS
 from verbarm_xschemas import (
     REPEAT,
     Call,
@@ -20,7 +21,6 @@ from verbarm_xschemas import (
     SynergyFailure,
     Transition,
     failed,
-    library,
 )
 from verbarm_xschemas.execution import DEEPEST_CALL, PATIENCE, TIME_LIMIT
 from verbarm_xschemas.replay import Replay
@@ -347,8 +347,8 @@ class FickleBody(FakeBody):
         return Random(f"{self.seed} {percept} {self.time}").choice(self.answers)
 
 
-@pytest.mark.parametrize("name", ["slide", "lift", "rotate", "depress", "touch"])
-@settings(derandomize=True, deadline=None, max_examples=40)
+@pytest.mark.parametrize("name", SCHEMAS)
+@settings(derandomize=True, deadline=None, max_examples=20)
 @given(
     seed=st.integers(0, 2**32),
     answers=st.sampled_from([(True, False), (True, False, None), (True,), (False,), (None,)]),
@@ -356,21 +356,31 @@ class FickleBody(FakeBody):
     repeats=st.integers(0, 2),
 )
 def test_a_library_net_ends_in_done_or_a_named_failure(name, seed, answers, mishaps, repeats):
-    net, coin = getattr(library, name)(), Random(seed)
-    parameters = {}
-    for transition in net.transitions:
-        arguments = transition.does.arguments.values() if transition.does else ()
-        parameters |= {each.name: 1.0 for each in arguments if isinstance(each, Parameter)}
-        parameters |= {each.name: coin.random() < 0.3 for each in transition.when if each.setting}
+    net, coin = SCHEMAS[name].net, Random(seed)
+
+    def drawn(net):
+        parameters = {}
+        for transition in net.transitions:
+            does = transition.does
+            arguments = does.goal if isinstance(does, Call) else does.arguments if does else {}
+            parameters |= {each.name: 1.0 for each in arguments.values() if isinstance(each, Parameter)}
+            parameters |= {each.name: coin.random() < 0.3 for each in transition.when if each.setting}
+        return parameters | {"repeats": repeats}
+
+    def subschemas(schema, goal, roles):
+        return nullcontext((SCHEMAS[schema].net, drawn(SCHEMAS[schema].net)))
+
     body = FickleBody(seed, answers, mishaps)
     execution = run(
-        *net.transitions, marking=net.marking, body=body, parameters=parameters | {"repeats": repeats}
+        *net.transitions, marking=net.marking, body=body, parameters=drawn(net), subschemas=subschemas
     )
 
     ends = [place for place in +execution.marking if place == "done" or place.startswith(failed(""))]
     assert execution.finished
     assert ends == ["done" if execution.failure is None else failed(execution.failure)]
     assert execution.failure not in ("", "endless loop", "stalled in an empty net")
+    assert set(execution.marking - Replay(net, execution.trace).marking(body.time)) <= set(ends) - {"done"}
+    assert Replay(net, execution.trace).marking(body.time) <= execution.marking
     assert not +body.active
 
 
