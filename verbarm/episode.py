@@ -1,13 +1,16 @@
 """One execution of a goal, with everything that is known about it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from verbarm.linking.features import FStruct
-from verbarm_sim.recording import Recording
-from verbarm_xschemas import Firing
+from verbarm_sim.recording import TICK, Recording
+from verbarm_xschemas import Firing, Net
 
 
 @dataclass
@@ -20,6 +23,7 @@ class Episode:
     measurements: dict[str, float]  # The quantities behind the features, in SI units.
     trace: list[Firing] = field(repr=False)
     recording: Recording = field(repr=False)
+    net: Net = field(repr=False)
     places_ruled_out: int = field(default=0, repr=False)
     label: str | None = None  # The lexicon's word for the features.
     informant_label: str | None = None  # The informant's word for the recording; model-labelled.
@@ -36,6 +40,33 @@ class Episode:
 
     def save_movie(self, path: str | PathLike[str], **options: Any) -> Path:
         """Film the episode as an MP4 or GIF. `docs/movies.md` lists the options."""
-        from verbarm_sim.render import save_movie
+        return save_movie([self], Path(path), **options)
 
-        return save_movie(self.recording, Path(path), **options)
+
+def save_movie(episodes: Sequence[Episode], path: Path, *, show_net: bool = False, **options: Any) -> Path:
+    """Film episodes that followed each other in one world. `show_net` draws their nets alongside."""
+    from verbarm_sim import render
+
+    starts = np.cumsum([0, *(len(each.recording) - 1 for each in episodes[:-1])])
+    recording = _joined([each.recording for each in episodes], starts.tolist())
+    if not show_net:
+        return render.save_movie(recording, path, **options)
+    from verbarm.net_movie import save_with_net
+
+    runs = [(float(start * TICK), each.net, each.trace) for start, each in zip(starts, episodes, strict=True)]
+    return save_with_net(recording, runs, path, **options)
+
+
+def _joined(recordings: Sequence[Recording], starts: Sequence[int]) -> Recording:
+    """One recording. Each begins with the row that the one before it ended with."""
+    first, *rest = recordings
+    names = ("joint_angles", "commands", "torques", "object_poses", "object_joints", "lights")
+    arrays = {
+        name: np.concatenate([getattr(first, name), *(getattr(each, name)[1:] for each in rest)])
+        for name in names
+    }
+    contacts = [first.contacts]
+    for start, each in zip(starts[1:], rest, strict=True):
+        contacts.append(each.contacts[each.contacts["tick"] > 0])
+        contacts[-1]["tick"] += start
+    return replace(first, contacts=np.concatenate(contacts), **arrays)

@@ -1,99 +1,179 @@
 """The one way through: a goal becomes a net's parameters, the net drives the body, and it is all measured."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from verbarm.episode import Episode
-from verbarm.linking.features import FStruct
+from verbarm.errors import InputError, unknown
+from verbarm.linking.features import FStruct, checked
 from verbarm.linking.measuring import measure
-from verbarm.schemas import SCHEMAS, Schemas, link, objection, schema_of
+from verbarm.schemas import SCHEMAS, Schemas, link, objection, schema_of, values_with
 from verbarm.schemas.schema import Parameters, Schema
-from verbarm.staging import stage
+from verbarm.staging import cluttered, stage
 from verbarm_sim.control import NetPolicy, SimulatedBody
 from verbarm_sim.objects import SceneObject
 from verbarm_sim.percepts import Senses
-from verbarm_sim.recording import Recording
-from verbarm_sim.scene import Scene, Solid
-from verbarm_sim.world import STEPS_PER_TICK, World
-from verbarm_xschemas import Execution
+from verbarm_sim.recording import NOTHING, Recording
+from verbarm_sim.scene import Disturbance, Scene, Solid
+from verbarm_sim.world import STEPS_PER_TICK, Observation, World
+from verbarm_xschemas import Execution, Net, SynergyFailure
+from verbarm_xschemas.net import Value
 
 PLACEMENTS = 20  # How many places staging offers before it accepts that none is within reach.
+MOST_NOISE = 0.05  # m
+MOST_CLUTTER = 3  # More seldom fit round a box and its way.
 UNREACHABLE = ("out of reach", "no room for the hand")
 
 
-class Performer:
-    """A body in a world, which carries out goals on one of its objects."""
+@dataclass(frozen=True)
+class Conditions:
+    """What stays the same from one episode to the next."""
 
-    def __init__(
-        self, scene: Scene, target: int = 0, schemas: Schemas = SCHEMAS, steps_per_tick: int = STEPS_PER_TICK
-    ) -> None:
-        self._world = World(scene, steps_per_tick=steps_per_tick)
-        self._body = SimulatedBody(Senses(scene, target, self._world.observation))
-        self._schemas = schemas
+    schemas: Schemas = field(default_factory=lambda: SCHEMAS)
+    noise: float = 0.0  # These three are for scenes that are staged; a scene file has its own.
+    clutter: int = 0
+    disturbances: tuple[Disturbance, ...] = ()
+    steps_per_tick: int = STEPS_PER_TICK
+    watcher: Callable[[Scene, Observation], None] | None = None  # Called after every tick.
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.noise <= MOST_NOISE:
+            raise InputError(f"Noise is from 0 to {MOST_NOISE} m, not {self.noise}. Is it in millimetres?")
+        if not 0 <= self.clutter <= MOST_CLUTTER:
+            raise InputError(f"Clutter is from 0 to {MOST_CLUTTER} objects, not {self.clutter}.")
+
+
+USUAL = Conditions()
+
+
+class Performer:
+    """A body in a world, which carries out one goal after another."""
+
+    def __init__(self, scene: Scene, rng: np.random.Generator, conditions: Conditions = USUAL) -> None:
+        self._world = World(scene, steps_per_tick=conditions.steps_per_tick)
+        self.senses = Senses(scene, self._world.observation, rng)
+        self._body, self._rng, self._conditions = SimulatedBody(self.senses), rng, conditions
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Free the world."""
         self._world.close()
 
     def rest(self) -> Recording:
         """The recording of doing nothing."""
-        return self._world.cut(self._body.senses.target)
+        return self._world.cut(self.senses.target)
 
-    def perform(self, goal: FStruct, rng: np.random.Generator) -> Episode:
+    def perform(self, goal: FStruct, target: int = 0, destination: int | None = None) -> Episode:
         """Run the goal's schema to its end. With `contact=true`, the episode starts once the hand is on."""
-        schema, senses = schema_of(goal, self._schemas), self._body.senses
+        schema, senses = schema_of(goal, self._conditions.schemas), self.senses
+        senses.attend(target)
+        senses.destination, senses.aim = destination, None
         failure, trace = objection(schema, goal, senses.solid), []
         if not failure:
-            parameters = link(schema, goal, senses.solid, rng)
+            parameters = link(schema, goal, senses.solid, self._rng)
             if goal.get("contact") == "true" and not senses.gripping():
-                execution = self._run(schema, parameters, stop_before=schema.phases.effort)
+                execution = self._run(schema, parameters, stop_before=schema.starts or schema.phases.effort)
                 failure, trace = execution.failure, execution.trace
                 if not failure:
-                    self._world.cut(senses.target)
+                    self._world.cut(target)
         if not failure:
             execution = self._run(schema, parameters)
             failure, trace = execution.failure, execution.trace
-        recording = self._world.cut(senses.target)
+        recording = self._world.cut(target)
         features, measurements = measure(schema.name, senses.posture, schema.phases, trace, recording)
-        return Episode(
-            goal, failure or schema.shortfall(goal, recording), features, measurements, trace, recording
-        )
+        failure = failure or schema.shortfall(goal, recording) or _astray(recording, destination)
+        return Episode(goal, failure, features, measurements, trace, recording, schema.net)
 
     def _run(self, schema: Schema, parameters: Parameters, stop_before: Collection[str] = ()) -> Execution:
-        execution = Execution(schema.net, self._body, parameters, stop_before=stop_before)
+        execution = Execution(
+            schema.net, self._body, parameters, stop_before=stop_before, subschemas=self._subschema
+        )
         policy, observation = NetPolicy(execution, self._body), self._world.observation
         while (command := policy.act(observation)) is not None:
             observation = self._world.step(command)
+            if self._conditions.watcher:
+                self._conditions.watcher(self._world.scene, observation)
         return execution
 
+    @contextmanager
+    def _subschema(
+        self, name: str, features: Mapping[str, Value], roles: Mapping[str, str]
+    ) -> Iterator[tuple[Net, Parameters]]:
+        """Link a call as any goal is linked, with its roles bound for as long as it runs."""
+        schemas, senses = self._conditions.schemas, self.senses
+        if name not in schemas:
+            raise unknown("schema", name, schemas)
+        goal = checked({**features, "schema": name}, values_with(schemas))
+        target, destination = senses.target, senses.destination
+        inner = senses.filler(roles.get("object", "object"))
+        if "destination" in roles:
+            senses.destination = (
+                None if roles["destination"] == "table" else senses.filler(roles["destination"])
+            )
+        senses.attend(inner)
+        try:
+            if reason := objection(schemas[name], goal, senses.solid):
+                raise SynergyFailure(reason)
+            yield schemas[name].net, link(schemas[name], goal, senses.solid, self._rng)
+        finally:
+            senses.attend(target)
+            senses.destination = destination
 
-def enact(
-    goal: FStruct,
-    wanted: SceneObject,
-    solid: Solid,
-    rng: np.random.Generator,
-    schemas: Schemas = SCHEMAS,
-    steps_per_tick: int = STEPS_PER_TICK,
-) -> Episode:
-    """Stage the object for the goal, and perform the goal.
+
+def _astray(recording: Recording, destination: int | None) -> str | None:
+    """If there is a destination, the target must end resting against it."""
+    last = recording.contacts[
+        (recording.contacts["tick"] == len(recording) - 1) & (recording.contacts["link"] == NOTHING)
+    ]
+    pairs = [{int(row["object"]), int(row["other"])} for row in last]
+    return (
+        None if destination is None or {recording.target, destination} in pairs else "not on its destination"
+    )
+
+
+def begin(
+    goal: FStruct, wanted: SceneObject, solid: Solid, rng: np.random.Generator, conditions: Conditions = USUAL
+) -> tuple[Performer, Episode]:
+    """Stage the object for the goal and perform it. The performer is left open for further goals.
 
     A place that the planner rules out before the arm has moved is drawn again, and counted. Once the arm has
     moved, the outcome stands.
     """
-    schema = schema_of(goal, schemas)
+    schema = schema_of(goal, conditions.schemas)
     wanted = schema.arrange(goal, wanted, solid, rng)
     travel = None
     if not objection(schema, goal, solid):
         parameters = link(schema, goal, solid, rng)
         travel = np.array(parameters.get("travel", (0, 0, 0))) * (2 if parameters["repeats"] else 1)
-    for ruled_out in range(1 if wanted.position else PLACEMENTS):
-        with Performer(stage(solid, wanted, rng, travel), 0, schemas, steps_per_tick) as performer:
-            episode = performer.perform(goal, rng)
+    ruled_out = 0
+    while True:
+        scene = cluttered(
+            schema.furnish(goal, stage(solid, wanted, rng, travel), rng), conditions.clutter, rng, travel
+        )
+        scene = replace(scene, noise=conditions.noise, disturbances=conditions.disturbances)
+        performer = Performer(scene, rng, conditions)
+        episode = performer.perform(goal)
         episode.places_ruled_out = ruled_out
-        if len(episode.recording) > 1 or episode.failure not in UNREACHABLE:
-            break
+        unreachable = len(episode.recording) == 1 and episode.failure in UNREACHABLE
+        if not unreachable or wanted.position or ruled_out + 1 == PLACEMENTS:
+            return performer, episode
+        performer.close()
+        ruled_out += 1
+
+
+def enact(
+    goal: FStruct, wanted: SceneObject, solid: Solid, rng: np.random.Generator, conditions: Conditions = USUAL
+) -> Episode:
+    """`begin`, for a single goal."""
+    performer, episode = begin(goal, wanted, solid, rng, conditions)
+    performer.close()
     return episode

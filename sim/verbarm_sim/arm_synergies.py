@@ -1,110 +1,22 @@
-"""The synergies that move the arm (§3.2.1). Each is a generator that adjusts the set points once a tick."""
+"""MOVE_ARM and PIVOT_WRIST (§3.2.1): the synergies that do the work, once the hand is on the object."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from verbarm_sim import paths
-from verbarm_sim.kinematics import ARM, STRENGTH
 from verbarm_sim.motor import Motor
 from verbarm_sim.percepts import NEAR_ENOUGH, STRONGEST_PUSH, Aim, Senses
-from verbarm_sim.planning import Placement, place
-from verbarm_sim.postures import Intent, along_surface
+from verbarm_sim.postures import along_surface
+from verbarm_sim.reaching import SEEKING_SPEED, ZERO, Triple, placement_of
 from verbarm_sim.recording import GRAVITY, TICK
-from verbarm_sim.rotations import Array, Z, about, length, matrix, unit
-from verbarm_xschemas.body import Activity, SynergyFailure
+from verbarm_sim.rotations import Array, Z, about, length, unit
+from verbarm_xschemas.body import Activity
 
-Triple = Sequence[float]
-ZERO = (0.0, 0.0, 0.0)
-
-STANDOFF = 0.025  # m from the surface at which an open hand ends its reach, unless told otherwise.
-THERE_ALREADY = 0.0005  # m
-WITHDRAWAL = 0.06  # m that a hand backs away from what it gripped.
-FOLLOW_THROUGH = 0.22  # The share of its run-up by which a strike aims behind the surface.
-BALLISTIC_TORQUES = STRENGTH[ARM] * (1, 0.5, 0.5, 0.5, 0.4, 0.25, 0.25, 0.25)  # A thrown arm gives on impact.
 ADMITTANCE = 1.2e-5  # m per newton of error, each tick. More, and the force rings against stiff contact.
 SOFTEST_ADMITTANCE = 2e-4
 DRAGGING_LOAD = 0.3  # The share of a gripped object's weight that is left on the table.
-SEEKING_SPEED = 0.02  # m/s at which a hand that has lost the surface looks for it.
 MOST_YIELD = 0.015  # m that a pressing hand follows an object that gives way.
-
-
-def move_arm_to(motor: Motor, senses: Senses, *, dest: str, **details: object) -> Activity:
-    """MOVE_ARM_TO: move with a minimum-jerk profile to the `object`, `behind object`, or `clear` of it."""
-    if dest not in DESTINATIONS:
-        raise ValueError(f'Unknown destination "{dest}". The choices are: {", ".join(DESTINATIONS)}.')
-    motor.arm_torques = STRENGTH[ARM]
-    senses.allowed_force = STRONGEST_PUSH
-    return DESTINATIONS[dest](motor, senses, **details)
-
-
-def _reach(
-    motor: Motor,
-    senses: Senses,
-    *,
-    heading: Triple = (0.0, 0.0, -1.0),
-    travel: Triple = ZERO,
-    turn: Triple = ZERO,
-    offset: Triple = ZERO,
-    standoff: float = STANDOFF,
-) -> Activity:
-    intent = Intent(np.array(heading), np.array(travel), np.array(turn), np.array(offset), standoff)
-    surroundings = senses.surroundings()
-    motor.placement = placement = place(senses.posture or "palm", surroundings, intent)
-    start = paths.Pose(motor.wrist, motor.swivel, np.array(motor.angles()))
-    if length(placement.wrist + placement.retreat - motor.wrist) < THERE_ALREADY:
-        motor.reach_time = 0.0
-        return
-    wrists, rotations, swivels = paths.reach(start, placement, surroundings)
-    motor.reach_time = len(wrists) * TICK
-    for motor.wrist, motor.rotation, motor.swivel in zip(wrists, rotations, swivels.tolist(), strict=True):
-        yield
-
-
-def _strike(motor: Motor, senses: Senses, *, duration: float, via: Triple = ZERO) -> Activity:
-    """`via` is a point to pass through, as an offset from the middle of the straight path."""
-    start, end = motor.wrist, placement_of(motor).wrist
-    end = end + FOLLOW_THROUGH * (end - start)
-    motor.arm_torques = BALLISTIC_TORQUES
-    yield from follow(motor, [start, (start + end) / 2 + 2 * np.array(via), end], duration)
-    yield  # What the last command did is felt a tick later.
-    raise SynergyFailure("missed")
-
-
-def _withdraw(motor: Motor, senses: Senses) -> Activity:
-    placement = placement_of(motor)
-    pose = senses.observation.hand
-    motor.wrist, motor.rotation = np.array(pose[:3]), matrix(pose[3:])  # Stop leaning on anything.
-    back = placement.retreat
-    if back.any():  # From a button, or a surface that was leant on, this is farther than the way in.
-        back = back - placement.press * np.clip(
-            (motor.wrist - placement.wrist) @ placement.press, 0, MOST_YIELD
-        )
-    else:
-        back = -WITHDRAWAL * unit(motor.rotation @ placement.rotation.T @ placement.entry - (0, 0, 0.5))
-    duration = paths.fitts_time(float(length(back)), width=0.08)
-    yield from follow(motor, [motor.wrist, motor.wrist + back], duration)
-
-
-DESTINATIONS: dict[str, Callable[..., Activity]] = {
-    "object": _reach,
-    "behind object": _strike,
-    "clear": _withdraw,
-}
-
-
-def placement_of(motor: Motor) -> Placement:
-    """The plan that the last reach made."""
-    if motor.placement is None:
-        raise SynergyFailure("the hand has not reached the object")
-    return motor.placement
-
-
-def follow(motor: Motor, controls: Sequence[Array], duration: float) -> Activity:
-    """Carry the wrist along a Bézier curve with a minimum-jerk profile."""
-    for motor.wrist in paths.curve(np.array(controls), paths.progress(duration)):
-        yield
 
 
 def move_arm(
@@ -123,10 +35,13 @@ def move_arm(
     `and_back` strokes the surface: along it, and back again.
     """
     shift = np.array(travel)
+    if shift[:2].any():  # The reach found room for this much of it. Less time keeps the acceleration.
+        shift, duration = shift * placement_of(motor).share, duration * placement_of(motor).share ** 0.5
     if carrying:
         aim = senses.aim
-        if aim and np.array_equal(aim.travel, shift) and senses.headway(aim) <= NEAR_ENOUGH:
-            shift = shift * min(1.0, 1 - senses.headway(aim))
+        if aim and unit(aim.travel) @ unit(shift) > 0.99 and senses.headway(aim) <= NEAR_ENOUGH:
+            left = min(float(length(shift)), float(length(aim.travel)) * (1 - senses.headway(aim)))
+            shift = left * unit(shift)
         else:
             senses.aim = Aim(senses.location, senses.rotation, shift, np.zeros(3))
     if and_back:
@@ -134,10 +49,10 @@ def move_arm(
     shares = paths.progress(duration / 2 if and_back else duration)
     path = motor.wrist + np.outer(np.append(shares, 1 - shares) if and_back else shares, shift)
     senses.allowed_force = STRONGEST_PUSH if force is None else force
-    if force is not None:
+    if force is not None and not motor.grip_force:
         yield from press(motor, senses, path, force)
         return
-    if not (motor.grip_force and shift.any() and not shift[2] and not senses.aloft()):
+    if not (motor.grip_force and shift.any() and not shift[2]) or senses.aloft() or senses.solid.fixed:
         for motor.wrist in path:
             yield
         return

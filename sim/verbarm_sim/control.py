@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from verbarm_sim import arm_synergies, hand_synergies
+from verbarm_sim import arm_synergies, hand_synergies, reaching
 from verbarm_sim.motor import Motor
 from verbarm_sim.percepts import PERCEPTS, Senses
 from verbarm_sim.recording import TICK
@@ -15,7 +15,7 @@ from verbarm_xschemas.net import Value
 
 SYNERGIES: dict[str, Callable[..., Activity]] = {
     "move arm": arm_synergies.move_arm,
-    "move arm to": arm_synergies.move_arm_to,
+    "move arm to": reaching.move_arm_to,
     "pivot wrist": arm_synergies.pivot_wrist,
     "wait": arm_synergies.wait,
     "apply hand": hand_synergies.apply_hand,

@@ -35,7 +35,7 @@ def shape(thumb: Sequence[float], *fingers: Sequence[float]) -> Fingers:
     return (*thumb, *(angle for finger in four for angle in finger))
 
 
-RELAXED = shape((0.6, 0.8, 0.3), (0.25, 0.4), (0.3, 0.45), (0.35, 0.5), (0.4, 0.55))
+RELAXED = shape((0.85, 0.75, 0.35), (0.55, 0.75), (0.5, 0.7), (0.5, 0.7), (0.5, 0.7))
 POINTING = shape((0.75, 0.95, 0.65), (0.35, 0.1), (1.45, 1.8))
 WRAP_OPEN = shape((1.5, -0.2, 0.15), (0.1, 0.25))
 WRAP_CLOSED = shape((1.5, 0.6, 1.1), (1.25, 1.85))

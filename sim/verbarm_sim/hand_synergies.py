@@ -6,28 +6,31 @@ from itertools import takewhile
 import numpy as np
 
 from verbarm_sim import hand, paths
-from verbarm_sim.arm_synergies import SEEKING_SPEED, follow, placement_of, press
+from verbarm_sim.arm_synergies import press
 from verbarm_sim.kinematics import FINGERS, STRENGTH
 from verbarm_sim.motor import Motor
 from verbarm_sim.percepts import Senses
 from verbarm_sim.postures import GRIPS, PRESHAPE_CLEARANCE, Opposition
+from verbarm_sim.reaching import SEEKING_DEPTH, follow, placement_of, seek
 from verbarm_sim.recording import GRAVITY, TICK
 from verbarm_sim.rotations import length
+from verbarm_sim.scene import Solid
 from verbarm_xschemas.body import Activity, SynergyFailure
 
 CLOSING_TIME = 0.28  # s
 CLOSING_TORQUE = 0.15  # N·m. Enough to move a finger, too little to fling a bead.
-CLOSING_DEPTH = 0.008  # m past the expected surface that a digit goes in search of it.
+CLOSING_DEPTH = 0.012  # m past the expected surface that a digit goes in search of it.
 SQUEEZE = 0.25  # rad that the knuckles are driven past contact, so that their torque limit sets the force.
 SQUEEZE_TIME = 0.08  # s
 FINGER_LEVER = 0.058  # m from a knuckle to its bent fingertip.
-LIGHTEST_GRIP, STRONGEST_GRIP = 4.0, 60.0  # N
-GRIP_MARGIN = 1.3  # Grip force over the load; it holds down to a friction of about 0.4.
-TIGHTENING = 1.5
+STRONGEST_GRIP = 60.0  # N
+EASY_GRIP, FIRM_GRIP = (1.4, 1.5), (2.2, 14.0)  # Times the least force that holds, and newtons beyond that.
+SLIPPERIEST = 0.25  # The least friction that a grip allows for.
+TIGHTENING = 1.8
+TIGHTENING_TIME = 0.03  # s. A reflex.
 RESTING_FORCE = 4.0  # N
 EASING_TICKS = 8
 OPENING_TIME = 0.2  # s
-SEEKING_DEPTH = 0.015  # m past the expected surface that an open hand goes in search of it.
 WRAP_SHARES = np.array(hand.shape((6.0, 1.0, 0.7), (0.5, 0.35)))  # Of the wrap's torque, by joint.
 
 
@@ -35,7 +38,14 @@ def preshape(posture: str, motor: Motor, senses: Senses) -> Activity:
     """GRASP, WRAP, PINCH, PALM, PLATFORM or POINT: shape the hand for the object, in step with the reach."""
     senses.posture = posture
     yield  # The reach now chooses a placement for this posture, which fixes the aperture.
-    yield from _shape(motor, placement_of(motor).fingers, paths.SHAPED_BY * motor.reach_time)
+    fingers, grip = placement_of(motor).fingers, placement_of(motor).opposition
+    if grip is None or not motor.reach_time:
+        yield from _shape(motor, fingers, paths.SHAPED_BY * motor.reach_time)
+        return
+    gap = grip.width / 2 + PRESHAPE_CLEARANCE + motor.opening
+    widest = hand.opposition(fingers, grip.digits, grip.centre, grip.axis, gap)
+    yield from _shape(motor, widest, paths.SHAPED_BY * motor.reach_time)
+    yield from _shape(motor, fingers, (1 - paths.SHAPED_BY) * motor.reach_time - TICK)
 
 
 def _shape(motor: Motor, fingers: Sequence[float], duration: float) -> Activity:
@@ -44,12 +54,18 @@ def _shape(motor: Motor, fingers: Sequence[float], duration: float) -> Activity:
         yield
 
 
+def least_grip(solid: Solid, accel: float) -> float:
+    """The force on each of two sides, in newtons, below which friction cannot raise the object at `accel`."""
+    return solid.mass * (GRAVITY + accel) / (2 * max(solid.friction, SLIPPERIEST))
+
+
 def apply_hand(
-    motor: Motor, senses: Senses, *, duration: float | None = None, accel: float = 0.0
+    motor: Motor, senses: Senses, *, duration: float | None = None, accel: float = 0.0, security: float = 1.0
 ) -> Activity:
     """APPLY_HAND: close the fingers, or move an open hand, until the object is felt.
 
-    A grip is made firm enough to move the object's weight at `accel`.
+    A grip is made firm enough to move the object's weight at `accel`, with a margin that grows with
+    `security` from 0, as people carry things, to 1.
     """
     placement = placement_of(motor)
     if senses.posture not in GRIPS:
@@ -58,15 +74,16 @@ def apply_hand(
         easing = press(motor, senses, np.tile(motor.wrist, (EASING_TICKS, 1)), RESTING_FORCE / 2)
         yield  # The last command takes this tick to arrive.
         yield from takewhile(lambda _: placement.press @ senses.push > RESTING_FORCE, easing)
+        senses.note_hold(held=senses.posture == "platform")
         return
     motor.finger_torques = np.full(len(motor.fingers), CLOSING_TORQUE)
     if placement.opposition:
         yield from _oppose(motor, senses, placement.opposition)
     else:
         yield from _shape(motor, hand.WRAP_CLOSED, 1.3 * CLOSING_TIME)
-    load = GRIP_MARGIN * senses.weight * (GRAVITY + accel)
-    yield from _squeeze(motor, senses, LIGHTEST_GRIP + load)
-    if not senses.touching:
+    margin, spare = np.add(EASY_GRIP, security * np.subtract(FIRM_GRIP, EASY_GRIP)).tolist()
+    yield from _squeeze(motor, senses, margin * least_grip(senses.solid, accel) + spare, SQUEEZE_TIME)
+    if len(senses.touching) < 2:
         raise SynergyFailure("missed")
 
 
@@ -75,18 +92,12 @@ def _lay_on(motor: Motor, senses: Senses, duration: float | None) -> Activity:
     start, inward = motor.wrist, placement.press
     end = start - placement.retreat
     beside = end - inward * ((end - start) @ inward) * (senses.posture == "platform")  # Under, and then up.
-    for _ in follow(
-        motor, [start, beside, beside, end], duration or paths.fitts_time(float(length(end - start)))
-    ):
+    duration = duration * placement.share**0.5 if duration else paths.fitts_time(float(length(end - start)))
+    for _ in follow(motor, [start, beside, beside, end], duration):
         if senses.touching and length(motor.wrist - end) < SEEKING_DEPTH:
             return
         yield
-    for _ in range(round(SEEKING_DEPTH / SEEKING_SPEED / TICK)):
-        if senses.touching:
-            return
-        motor.wrist = motor.wrist + inward * SEEKING_SPEED * TICK
-        yield
-    raise SynergyFailure("missed")
+    yield from seek(motor, inward, senses.gripping)
 
 
 def _oppose(motor: Motor, senses: Senses, grip: Opposition) -> Activity:
@@ -107,10 +118,10 @@ def _oppose(motor: Motor, senses: Senses, grip: Opposition) -> Activity:
         motor.fingers[hand.JOINTS[digit].start] += SQUEEZE
 
 
-def _squeeze(motor: Motor, senses: Senses, force: float) -> Activity:
+def _squeeze(motor: Motor, senses: Senses, force: float, duration: float) -> Activity:
     """Build the grip up to `force`. The thumb stays stiff, and the fingers press the object against it."""
     start, motor.grip_force = motor.grip_force, min(force, STRONGEST_GRIP)
-    for share in paths.progress(SQUEEZE_TIME).tolist():
+    for share in paths.progress(duration).tolist():
         torque = max(CLOSING_TORQUE, (start + share * (motor.grip_force - start)) * FINGER_LEVER)
         if senses.posture == "wrap":
             motor.finger_torques = WRAP_SHARES * torque
@@ -119,17 +130,17 @@ def _squeeze(motor: Motor, senses: Senses, force: float) -> Activity:
             for digit in motor.squeezing:
                 motor.finger_torques[hand.JOINTS[digit].start] = torque / len(motor.squeezing)
         yield
-    senses.note_grip(held=True)
+    senses.note_hold(held=True, gripped=True)
 
 
 def tighten_grip(motor: Motor, senses: Senses) -> Activity:
     """TIGHTEN_GRIP: grip harder."""
-    yield from _squeeze(motor, senses, TIGHTENING * motor.grip_force)
+    yield from _squeeze(motor, senses, TIGHTENING * motor.grip_force, TIGHTENING_TIME)
 
 
 def release(motor: Motor, senses: Senses) -> Activity:
     """RELEASE: open the hand, ending any grip."""
-    senses.note_grip(held=False)
+    senses.note_hold(held=False)
     if motor.grip_force:
         motor.grip_force, motor.squeezing = 0.0, ()
         motor.fingers = np.array(senses.observation.joint_angles[FINGERS])

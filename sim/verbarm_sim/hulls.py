@@ -1,12 +1,12 @@
 """Objects as the planner sees them: each convex piece is the space behind a set of planes."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from verbarm_sim.rotations import Array, Z, length, matrix
-from verbarm_sim.scene import Solid
+from verbarm_sim.rotations import Array, Z, length, matrix, plain
+from verbarm_sim.scene import TABLE, Solid
 from verbarm_sim.shapes import Shape
 
 
@@ -17,6 +17,7 @@ def _ring(count: int, elevation: float = 0.0) -> Array:
 
 
 _ROUND = np.vstack([Z, -Z, _ring(16), *(_ring(10, angle) for angle in (-1.05, -0.5, 0.5, 1.05))])
+TABLE_EDGE = TABLE.position[0] - TABLE.shapes[0].size[0] / 2
 FAR = 0.045  # m outside its bounding sphere, from where a hull counts as that sphere.
 _NORMALS = {
     "box": np.vstack([np.eye(3), -np.eye(3)]),
@@ -61,18 +62,34 @@ class Hull:
     centre: Array
     radius: float
     pieces: tuple[tuple[Array, Array], ...]
+    rotation: Array
+    shapes: tuple[Shape, ...]
 
     @classmethod
-    def of(cls, solid: Solid, position: Array, rotation: Array) -> "Hull":
-        """The hull of `solid` at this pose, with any slider at rest."""
-        shapes = (*solid.shapes, *(solid.slider.shapes if solid.slider else ()))
+    def of(cls, solid: Solid) -> "Hull":
+        """The hull of a whole solid where it stands."""
+        moving = _slid(solid.slider.shapes + solid.slider.handle, solid) if solid.slider else ()
+        return cls.around(solid.shapes + moving, np.array(solid.position), matrix(solid.orientation))
+
+    @classmethod
+    def around(cls, shapes: tuple[Shape, ...], position: Array, rotation: Array) -> "Hull":
+        """The hull of shapes whose frame has this pose."""
         pieces = []
         for shape in shapes:
             local = np.vstack([shape.mesh.normals, _NORMALS["box"]]) if shape.mesh else _NORMALS[shape.kind]
             normals = local @ (rotation @ matrix(shape.orientation)).T
             pieces.append((normals, support(shape, local) + normals @ (position + rotation @ shape.position)))
         radius = max(float(length(shape.position) + length(shape.size) / 2) for shape in shapes)
-        return cls(position, radius, tuple(pieces))
+        return cls(position, radius, tuple(pieces), rotation, shapes)
+
+    def moved_by(self, shift: Array) -> "Hull":
+        """The same hull elsewhere."""
+        pieces = tuple((normals, offsets + normals @ shift) for normals, offsets in self.pieces)
+        return replace(self, centre=self.centre + shift, pieces=pieces)
+
+    def extent(self, directions: Array) -> Array:
+        """How far it extends from its centre along unit directions (..., 3) in the world."""
+        return extent(self.shapes, directions @ self.rotation)
 
     def distance(self, points: Array) -> Array:
         """Signed distance of points (..., 3) from the surface. Far off or beside an edge it is too small."""
@@ -111,3 +128,37 @@ class Hull:
         angles = np.atan2(upright[:, 1], upright[:, 0])
         _, distinct = np.unique(np.round(angles / 0.3), return_index=True)
         return np.stack([np.cos(angles), np.sin(angles), 0 * angles], -1)[distinct]
+
+
+def _slid(shapes: tuple[Shape, ...], solid: Solid) -> tuple[Shape, ...]:
+    assert solid.slider
+    shift = np.multiply(solid.slider.axis, solid.slider.start)
+    return tuple(replace(shape, position=plain(shape.position + shift)) for shape in shapes)
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """The target and whatever else the arm could hit. The table is all below z = 0 and past its edge."""
+
+    target: Hull
+    others: Sequence[Hull]
+
+    @classmethod
+    def of(cls, solids: Sequence[Solid], target: int, errors: Array) -> "Surroundings":
+        """The solids, each seen off by its error. Of a drawer only the handle is the target."""
+        hulls = [Hull.of(solid).moved_by(error) for solid, error in zip(solids, errors, strict=True)]
+        whole, solid = hulls.pop(target), solids[target]
+        if not (solid.slider and solid.slider.handle):
+            return cls(whole, hulls)
+        centre = whole.centre + solid.slider.start * whole.rotation @ solid.slider.axis
+        rest = Hull.around(whole.shapes[: -len(solid.slider.handle)], whole.centre, whole.rotation)
+        return cls(Hull.around(solid.slider.handle, centre, whole.rotation), [*hulls, rest])
+
+    def room(self, centres: Array, radii: Array, *, target: float | None) -> Array:
+        """The least gap (...) that spheres (..., B, 3) leave, counting `target` extra for the target."""
+        gaps = np.maximum(centres[..., 2], TABLE_EDGE - centres[..., 0])
+        hulls = [(hull, 0.0) for hull in self.others] + ([] if target is None else [(self.target, target)])
+        for hull, allowance in hulls:
+            gaps = np.minimum(gaps, hull.distance(centres) + allowance)
+        least: Array = (gaps - radii).min(-1)
+        return least

@@ -32,7 +32,7 @@ LONGEST_REACH = 0.56  # m from shoulder to wrist. Any straighter, and the elbow 
 LEAN_ONSET = 0.43  # m from shoulder to wrist at which a person starts to lean.
 LEAN_RATE = 1.55  # rad per metre beyond that, which leaves the elbow two fifths of the work.
 LEAN_EASING = 0.04  # m over which the lean sets in.
-MOST_LEAN = 0.58
+MOST_LEAN = 0.68
 
 # For each of the arm's joints, the most relaxed angle and the cost of a radian from it, squared.
 RELAXED = np.array([0.0, 1.0, 0.0, 0.0, -1.4, 0.9, -0.15, -0.1])

@@ -1,7 +1,9 @@
 """Triangle meshes."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +13,32 @@ from verbarm_sim.rotations import Array, unit
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """Vertices (V, 3) in metres about the middle of their bounding box, and outward-wound faces (F, 3)."""
+    """Vertices (V, 3) in metres about the middle of their bounding box, and outward-wound faces (F, 3).
+
+    `colours` (V, 3) are sRGB from 0 to 255; without them a mesh has its shape's colour. Meshes with the same
+    contents are equal.
+    """
 
     vertices: Array
     faces: NDArray[np.int32]
+    colours: NDArray[np.uint8] | None = None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Mesh) and self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    @property
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """The contents, by field."""
+        colours = {} if self.colours is None else {"colours": self.colours}
+        return {"vertices": self.vertices, "faces": self.faces, **colours}
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the contents."""
+        return hashlib.sha256(b"|".join(array.tobytes() for array in self.arrays.values())).hexdigest()[:32]
 
     @cached_property
     def normals(self) -> Array:
@@ -23,3 +47,8 @@ class Mesh:
         normals = unit(np.cross(second - first, third - first))
         normals = normals[normals.any(-1)]
         return np.asarray(normals[np.unique(normals.round(3), axis=0, return_index=True)[1]])
+
+    @cached_property
+    def volume(self) -> float:
+        """In cubic metres, if the surface is closed."""
+        return float(np.linalg.det(self.vertices[self.faces]).sum() / 6)

@@ -8,6 +8,7 @@ from verbarm_sim import hand
 from verbarm_sim.kinematics import ARM, FINGERS, STRENGTH, solve
 from verbarm_sim.planning import Placement
 from verbarm_sim.rotations import Array
+from verbarm_sim.setting_down import Delivery
 from verbarm_sim.world import REST_ROTATION, REST_SWIVEL, REST_WRIST
 
 
@@ -25,6 +26,9 @@ class Motor:
     # The plan that the reach made, which the synergies after it follow.
     placement: Placement | None = None
     reach_time: float = 0.5
+    opening: float = 0.0  # m by which the fingers overshoot their aperture on the way.
+    delivery: Delivery | None = None
+    velocity: Array = field(default_factory=lambda: np.zeros(3))  # m a tick, as the reach last moved.
     grip_force: float = 0.0
     squeezing: tuple[str, ...] = ()
 

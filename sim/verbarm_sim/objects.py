@@ -3,15 +3,16 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import verbarm_assets
 from verbarm_sim.hulls import extent
-from verbarm_sim.rotations import Y, Z, about, matrix, plain, quaternion
+from verbarm_sim.rotations import Array, X, Y, Z, about, length, matrix, plain, quaternion, unit
 from verbarm_sim.scene import Slider, Solid
-from verbarm_sim.shapes import Shape
+from verbarm_sim.shapes import Shape, placed
 
 COLOURS = {
     "red": (0.8, 0.16, 0.14),
@@ -26,6 +27,12 @@ MATERIALS = {"foam": 350.0, "wood": 1300.0, "metal": math.inf}  # kg/m³ up to w
 STAND_HEIGHT = 0.105  # m. Room for a forearm.
 STAND_POST = 0.014  # m thick.
 _FILL = {"box": 1.0, "cylinder": math.pi / 4, "capsule": math.pi / 4, "sphere": math.pi / 6}
+# Hulls are round if they are as even as this about some axis, and fill this much of the cylinder round them.
+MOST_OVAL = 1.12  # Widest radius over narrowest. An octagon rolls and a hexagon does not.
+MOST_LOPSIDED = 1.25  # Farther end over nearer end. A dome is past it.
+LEAST_FILL = 0.55  # A faceted ball is above it, and a cone below.
+GRAZE = 0.0005  # m by which objects may pass into each other and only be touching.
+_ALL_ROUND = np.indices((9, 9, 5)).reshape(3, -1).T - (4, 4, 0)  # Directions over half a sphere.
 
 
 def kinds() -> Mapping[str, Any]:
@@ -37,12 +44,14 @@ def kinds() -> Mapping[str, Any]:
 class SceneObject:
     """An object to put on the table. What is left as None is chosen to suit the action.
 
-    `mass` is in kilograms; `friction` acts against both hand and table; `size` is the longest side in
-    metres; `position` is (x, y) on the table; `yaw` is in radians, anticlockwise from above. `lying` lays a
-    rod on its side, and `on_stand` raises the object so that a hand fits under it.
+    `kind` is a name such as "cube", or the path of a URDF, OBJ or STL file. `mass` is in kilograms;
+    `friction` acts against both hand and table; `size` is the longest side in metres; `position` is (x, y) on
+    the table; `yaw` is in radians, anticlockwise from above. `lying` lays a rod on its side, and `on_stand`
+    raises the object so that a hand fits under it. `opened` is the share of its travel by which a drawer
+    starts open, and `lamp` gives a button a light to switch.
     """
 
-    kind: str
+    kind: str | Path
     mass: float | None = None
     friction: float | None = None
     size: float | None = None
@@ -51,6 +60,8 @@ class SceneObject:
     yaw: float | None = None
     lying: bool | None = None
     on_stand: bool | None = None
+    opened: float | None = None
+    lamp: bool | None = None
 
 
 def draw(value: Any, rng: np.random.Generator) -> float:
@@ -60,7 +71,16 @@ def draw(value: Any, rng: np.random.Generator) -> float:
 
 def make(wanted: SceneObject, rng: np.random.Generator) -> Solid:
     """The object's shape, mass, friction and colour, not yet placed."""
-    kind = kinds()[wanted.kind]
+    solid = _of_kind(wanted, rng)
+    if wanted.friction is not None:
+        solid = replace(solid, friction=wanted.friction)
+    if wanted.lying:
+        solid = replace(solid, orientation=plain(quaternion(about(Y, math.pi / 2))))
+    return weighing(solid, wanted.mass or solid.mass)
+
+
+def _of_kind(wanted: SceneObject, rng: np.random.Generator) -> Solid:
+    kind = kinds()[str(wanted.kind)]
     size, mass, friction = (draw(kind[name], rng) for name in ("size", "mass", "friction"))
     colour = str(rng.choice(list(COLOURS)))
     size, colour = wanted.size or size, wanted.colour or colour
@@ -79,32 +99,41 @@ def make(wanted: SceneObject, rng: np.random.Generator) -> Solid:
     slider = None
     if part := kind.get("slider"):
         slider = Slider(
-            shapes(part["shapes"]), plain(part["axis"]), size * part["travel"], draw(part["spring"], rng)
+            shapes(part["shapes"]),
+            plain(part["axis"]),
+            size * part["travel"],
+            draw(part["spring"], rng),
+            handle=shapes(part.get("handle", [])),
+            start=size * part["travel"] * (wanted.opened or 0.0),
         )
-    friction = friction if wanted.friction is None else wanted.friction
-    name = f"{colour} {wanted.kind}"
-    solid = Solid(
-        name,
-        wanted.kind,
+    return Solid(
+        f"{colour} {wanted.kind}",
+        str(wanted.kind),
         shapes(kind["shapes"]),
         mass,
         friction,
         (0, 0, 0),
         fixed=bool(slider),
         slider=slider,
+        lamp=shapes(kind["lamp"]) if wanted.lamp else (),
     )
-    return weighing(solid, wanted.mass or mass)
 
 
 def volume(solid: Solid) -> float:
     """In cubic metres."""
-    return sum(_FILL[shape.kind] * math.prod(shape.size) for shape in solid.shapes)
+    return sum(
+        shape.mesh.volume if shape.mesh else _FILL[shape.kind] * math.prod(shape.size)
+        for shape in solid.shapes
+    )
 
 
 def weighing(solid: Solid, mass: float) -> Solid:
-    """The object with this mass, made of a material that looks as dense as it is."""
+    """The object with this mass, made of a material that looks as dense as it is.
+
+    A drawer's mass is its moving part's. Other fixed objects keep the mass that they have.
+    """
     if solid.fixed:
-        return solid
+        return replace(solid, mass=mass) if solid.slider and solid.slider.handle else solid
     material = next(name for name, densest in MATERIALS.items() if mass / volume(solid) <= densest)
     return replace(
         solid, mass=mass, shapes=tuple(replace(shape, material=material) for shape in solid.shapes)
@@ -136,4 +165,59 @@ def stand_under(solid: Solid) -> Solid:
 
 def is_round(solid: Solid) -> bool:
     """Whether it has a surface to roll on."""
+    if any(shape.mesh for shape in solid.shapes):
+        return any(_is_round_about(solid, *axes) for axes in ((X, Y), (Y, Z), (Z, X)))
     return all(shape.kind != "box" for shape in solid.shapes)
+
+
+def _is_round_about(solid: Solid, axis: Array, across: Array) -> bool:
+    radii = extent(solid.shapes, about(axis, np.radians(np.arange(0, 360, 5))) @ across)
+    ends = extent(solid.shapes, np.array([axis, -axis]))
+    return bool(
+        radii.max() < MOST_OVAL * radii.min()
+        and ends.max() < MOST_LOPSIDED * ends.min()
+        and volume(solid) > LEAST_FILL * math.pi * radii.mean() ** 2 * ends.sum()
+    )
+
+
+def overlap(first: Solid, second: Solid, *, room: float = 0.0) -> bool:
+    """Whether two placed objects pass into each other, or come nearer than `room` metres.
+
+    Touching is not overlapping. It is exact for boxes, and may count other shapes that all but touch.
+    """
+    ours, theirs = _pieces(first), _pieces(second)
+    if _gap(ours, theirs, np.eye(3)) > room - GRAZE:
+        return False
+    return any(
+        _gap([one], [other], np.eye(3)) <= room - GRAZE
+        and _gap([one], [other], _partings(one, other)) <= room - GRAZE
+        for one in ours
+        for other in theirs
+    )
+
+
+def _pieces(solid: Solid) -> list[Shape]:
+    """All that collides, in the world's frame, as the scene begins."""
+    position, rotation = np.array(solid.position), matrix(solid.orientation)
+    pieces = [placed(shape, position, rotation) for shape in solid.shapes]
+    if slider := solid.slider:
+        slid = position + rotation @ slider.axis * slider.start
+        pieces += [placed(shape, slid, rotation) for shape in slider.shapes + slider.handle]
+    return pieces
+
+
+def _gap(ours: list[Shape], theirs: list[Shape], axes: Array) -> float:
+    """The widest gap between two sets of shapes along any of these unit axes."""
+    directions = np.vstack([axes, -axes])
+    return float(-(extent(ours, directions) + extent(theirs, -directions)).min())
+
+
+def _partings(one: Shape, other: Shape) -> Array:
+    """The axes along which two convex shapes may be apart."""
+    ours, theirs = matrix(one.orientation).T, matrix(other.orientation).T
+    faces = [shape.mesh.normals @ matrix(shape.orientation).T for shape in (one, other) if shape.mesh]
+    between = np.subtract(other.position, one.position)
+    sideways = np.cross(np.cross([*ours, *theirs], between), [*ours, *theirs])
+    crossed = np.cross(ours[:, None], theirs).reshape(-1, 3)
+    axes = np.vstack([ours, theirs, crossed, between, sideways, _ALL_ROUND, *faces])
+    return unit(axes[length(axes) > 1e-9])

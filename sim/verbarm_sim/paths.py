@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from verbarm_sim import hand
+from verbarm_sim.hulls import Surroundings
 from verbarm_sim.kinematics import LOWER, PALM, UPPER, WRIST, solve_many
-from verbarm_sim.planning import CLEARANCE, GRAZE, Placement, Surroundings
+from verbarm_sim.planning import CLEARANCE, GRAZE, Placement
 from verbarm_sim.recording import TICK
 from verbarm_sim.rotations import Array, Z, length
 from verbarm_sim.skeleton import human
@@ -17,7 +18,7 @@ FITTS_RATE = 0.12  # s per bit
 FITTS_WIDTH = 0.03  # m: how exactly a reach must land.
 TURN_LENGTH = 0.06  # m of travel that take as long as a radian at the wrist.
 ORIENTED_BY = 0.8  # The share of a reach's length by which the hand has turned to its final attitude.
-SHAPED_BY = 0.64  # The share of a reach's time by which the hand is shaped: when people's grip is widest.
+SHAPED_BY = 0.7  # The share of a reach's time by which the hand is shaped: when people's grip is widest.
 SAFE_GAP = 0.012  # m by which a reach likes to miss things.
 
 # Reaches are cubic Bézier curves. Each row: how far the curve sets off upward, how far back along the
@@ -77,7 +78,13 @@ class Pose:
     angles: Array
 
 
-def reach(start: Pose, placement: Placement, surroundings: Surroundings) -> tuple[Array, Array, Array]:
+def reach(
+    start: Pose,
+    placement: Placement,
+    surroundings: Surroundings,
+    width: float = FITTS_WIDTH,
+    haste: float = 1.0,
+) -> tuple[Array, Array, Array]:
     """Wrists (T, 3), rotations (T, 3, 3) and swivels (T) of one smooth reach that avoids what it can."""
     end = placement.wrist + placement.retreat
     scale = min(1.0, float(length(end - start.wrist)) / 0.15)
@@ -102,7 +109,9 @@ def reach(start: Pose, placement: Placement, surroundings: Surroundings) -> tupl
 
     final = solve_many(end, placement.rotation, placement.swivel)[0]
     distance = length(np.diff(curve(chosen, _FINE), axis=0)).sum()
-    shares = progress(fitts_time(distance + TURN_LENGTH * length(final[WRIST] - start.angles[WRIST])))
+    shares = progress(
+        fitts_time(distance + TURN_LENGTH * length(final[WRIST] - start.angles[WRIST]), width) / haste
+    )
     wrists = curve(chosen, shares)
     swivels = start.swivel + shares * (placement.swivel - start.swivel)
     return wrists, _frames(start, placement, wrists, shares)[1][:, PALM], swivels

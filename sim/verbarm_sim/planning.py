@@ -1,19 +1,20 @@
 """Choosing where the hand goes on an object: the most comfortable pose that touches nothing else."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from verbarm_sim import hand
-from verbarm_sim.hulls import Hull
+from verbarm_sim.hulls import Surroundings
 from verbarm_sim.kinematics import SHOULDER, discomfort, solve_many
 from verbarm_sim.postures import POSTURES, Intent, Opposition, Options, along_surface
 from verbarm_sim.rotations import Array, about, length, turn, unit
-from verbarm_sim.scene import TABLE
 from verbarm_xschemas import SynergyFailure
 
+WORKSPACE = np.array([[0.38, -0.36], [0.68, 0.14]])  # The near right and far left corners, in metres.
+SHORTENINGS = (1.0, 0.7, 0.45)  # Shares of a motion to settle for, where the whole of it is out of reach.
 SWIVELS = np.array([-0.2, 0.0, 0.2, 0.45, 0.7, 0.95, 1.2, 1.5])
 SWING_STRAIN = 0.5
 _NO_SWING = np.where(np.eye(len(SWIVELS)), 0.0, np.inf)
@@ -22,25 +23,7 @@ GRAZE = 0.0025  # m that the hand may overlap the target on paper, where it is m
 FOREARM_SHARES = np.array([0.0, 0.3, 0.55, 0.75, 0.89])  # From the elbow to the wrist.
 FOREARM_RADII = np.array([0.042, 0.03, 0.028, 0.028, 0.028])
 TRUNK_RADIUS = 0.15  # m from the spine that the elbow must keep.
-TABLE_EDGE = TABLE.position[0] - TABLE.shapes[0].size[0] / 2
 PIVOT_LIFT = np.array([0.0, 0.0, 0.02])  # How far a turned object may be raised to make room.
-
-
-@dataclass(frozen=True)
-class Surroundings:
-    """The target and whatever else the arm could hit. The table is all below z = 0 and past its edge."""
-
-    target: Hull
-    others: Sequence[Hull]
-
-    def room(self, centres: Array, radii: Array, *, target: float | None) -> Array:
-        """The least gap (...) that spheres (..., B, 3) leave, counting `target` extra for the target."""
-        gaps = np.maximum(centres[..., 2], TABLE_EDGE - centres[..., 0])
-        hulls = [(hull, 0.0) for hull in self.others] + ([] if target is None else [(self.target, target)])
-        for hull, allowance in hulls:
-            gaps = np.minimum(gaps, hull.distance(centres) + allowance)
-        least: Array = (gaps - radii).min(-1)
-        return least
 
 
 @dataclass(frozen=True)
@@ -57,10 +40,28 @@ class Placement:
     press: Array
     turn: Array
     opposition: Opposition | None
+    share: float = 1.0  # Of the intended travel and standoff, for which there is room.
 
 
 def place(posture: str, surroundings: Surroundings, intent: Intent) -> Placement:
-    """The best way to put the hand on the target, from which the intended motion can be completed."""
+    """The best way to put the hand on the target, from which most of the intended motion can be made."""
+
+    def shortened(share: float) -> Placement:
+        shorter = replace(
+            intent,
+            travel=share * intent.travel,
+            offset=share * intent.offset,
+            standoff=share * intent.standoff,
+        )
+        return replace(_place(posture, surroundings, shorter), share=share)
+
+    for share in SHORTENINGS[:-1]:
+        with suppress(SynergyFailure):
+            return shortened(share)
+    return shortened(SHORTENINGS[-1])
+
+
+def _place(posture: str, surroundings: Surroundings, intent: Intent) -> Placement:
     families = list(POSTURES[posture](surroundings.target, intent))
     family = np.repeat(np.arange(len(families)), [len(options.costs) for options in families])
 
@@ -70,7 +71,7 @@ def place(posture: str, surroundings: Surroundings, intent: Intent) -> Placement
     rotations, wrists, retreats, turns = map(gathered, ("rotations", "wrists", "retreats", "turns"))
     near = np.flatnonzero((unit(wrists - SHOULDER) * rotations[..., 0]).sum(-1) > -0.45)
     pivots, centre = about(unit(turns[near]), length(turns[near])), surroundings.target.centre
-    swung = centre + turn(pivots, wrists[near] - centre) + PIVOT_LIFT * turns[near].any(-1, keepdims=True)
+    swung = centre + turn(pivots, wrists[near] - centre) + PIVOT_LIFT * turns[near, :2].any(-1, keepdims=True)
     travels = along_surface(intent.travel, gathered("presses")[near]) if intent.rubbing else intent.travel
     # Each option passes through three poses: where the reach ends, on the object, and after the motion.
     wrists3 = np.stack([wrists[near] + retreats[near], wrists[near], swung + travels], 1)
@@ -78,12 +79,12 @@ def place(posture: str, surroundings: Surroundings, intent: Intent) -> Placement
 
     beads = np.array([hand.beads_in_hand(options.fingers) for options in families])[family[near]]
     centres = wrists3[:, :, None] + beads[:, None] @ rotations3.swapaxes(-1, -2)
-    free = _clear(surroundings, centres, hand.BEAD_RADII[hand.OF_HAND], intent.rubbing)
+    free = hand_is_clear(surroundings, centres, intent.rubbing)
     if not free.any():
         raise SynergyFailure("no room for the hand")
 
     rows = near[free]
-    costs = _arm_costs(surroundings, wrists3[free], rotations3[free], intent.rubbing)
+    costs = arm_costs(surroundings, wrists3[free], rotations3[free], intent.rubbing)
     # A pivot may swing the elbow as it goes. Any other motion keeps the swivel that it starts with.
     swinging = np.square(SWIVELS[:, None] - SWIVELS) * SWING_STRAIN if turns.any() else _NO_SWING
     totals = (costs[..., 1] + costs[..., 0] / 4)[..., None] + costs[:, None, :, 2] + swinging
@@ -107,7 +108,7 @@ def place(posture: str, surroundings: Surroundings, intent: Intent) -> Placement
     )
 
 
-def _arm_costs(surroundings: Surroundings, wrists: Array, rotations: Array, rubbing: bool) -> Array:
+def arm_costs(surroundings: Surroundings, wrists: Array, rotations: Array, rubbing: bool) -> Array:
     """The discomfort (N, swivels, 3 poses) of hand poses (N, 3 poses); infinite where the arm would hit."""
     angles, elbows, stretches = solve_many(wrists[:, None], rotations[:, None], SWIVELS[:, None])
     costs = discomfort(angles, stretches, SWIVELS[:, None])
@@ -128,8 +129,9 @@ def _column(options: Options, field: str) -> Array:
     return np.zeros_like(options.wrists) if values is None else values
 
 
-def _clear(surroundings: Surroundings, centres: Array, radii: Array, rubbing: bool) -> NDArray[np.bool_]:
+def hand_is_clear(surroundings: Surroundings, centres: Array, rubbing: bool) -> NDArray[np.bool_]:
     """Which options (N, 3 poses, B, 3) touch nothing. Unless rubbed, the target has gone by the last."""
+    radii = hand.BEAD_RADII[hand.OF_HAND]
     free = (centres[..., 2] - radii).min((-1, -2)) > CLEARANCE
     rest = centres[free]
     before = surroundings.room(rest[:, : 2 + rubbing], radii, target=CLEARANCE + GRAZE).min(-1)

@@ -4,17 +4,18 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 import numpy as np
 
 from verbarm_sim import hand
+from verbarm_sim.appearance import WIDEST_WRAP
 from verbarm_sim.hulls import Hull
 from verbarm_sim.rotations import Array, X, Y, Z, about, cross_matrix, length, turn, unit
 from verbarm_xschemas import SynergyFailure
 
 PRESHAPE_CLEARANCE = 0.016  # m. Less, and the fingertips clip the object on the way in.
 WIDEST_GRASP = 0.085  # m
-WIDEST_WRAP = 0.06  # m
 
 
 @dataclass(frozen=True)
@@ -92,11 +93,13 @@ def _surface(hull: Hull, intent: Intent) -> tuple[Array, Array, Array]:
 
     The best is in line with the centre of mass. Higher ones leave a big hand room above the table.
     """
-    top = hull.entry(hull.centre, -Z)[0][2] - hull.centre[2]
+    top = hull.extent(Z)
     shares = np.array([0.0, 0.4, 0.8] if abs(intent.heading[2]) < 0.5 else [0.0])
     points, normals = hull.entry(hull.centre + np.outer(shares * top, Z), intent.heading)
-    if np.isnan(points[0, 0]):
+    met = ~np.isnan(points[:, 0])
+    if not met.any():
         raise SynergyFailure("no surface to touch")
+    points, normals, shares = points[met], normals[met], shares[met]
     return points + along_surface(intent.offset, normals[0]), -normals[0], 1.2 * shares**2
 
 
@@ -198,47 +201,73 @@ def index(hull: Hull, intent: Intent) -> Iterator[Options]:
 GRIP_ROLLS = np.array([-1.1, -0.8, -0.5, -0.25, 0.0, 0.25, 0.5, 0.8, 1.1])  # About the line of the grip.
 GRIP_SKEWS = np.array([0.0, -0.3, 0.3])  # From square to the faces; well within the friction cone.
 GRIP_PITCHES = (0.1, 0.35, 0.6, 0.85)
+GRIP_DEPTH = 0.04  # m below an object's top that the fingertips reach before the palm meets it.
 LOWEST_FINGERTIP = 0.015  # m above what the object stands on.
 _RAISED_FINGERS = hand.shape((0, 0, 0), (0.0, 0.0), (-0.1, 0.3), (-0.25, 0.25), (-0.35, 0.2))
 _SPARE_FINGERS = hand.shape((0, 0, 0), (0.0, 0.0), (0.1, 0.45), (0.05, 0.35), (-0.05, 0.25))
 
 
-def _fingertip_grip(digits: tuple[str, ...], across: float, hull: Hull, intent: Intent) -> Iterator[Options]:
-    """The thumb and fingertips on opposite sides. `across` is where the grip lies across the hand."""
-    bottom = hull.entry(hull.centre, Z)[0][2]
-    middle = np.array([*hull.centre[:2], np.fmax(hull.centre[2] + 0.003, bottom + LOWEST_FINGERTIP)])
+def _grip_lines(hull: Hull, turn: Array) -> Iterator[tuple[Array, Array, Array, float]]:
+    """Level lines through the object that fingertips could squeeze along: axes, middles, costs, and a width.
+
+    They pass over its centre of mass if they can, and else through its pieces.
+    """
     axes = hull.side_normals()
     skews = GRIP_SKEWS[: 1 if len(axes) > 8 else None]
     axes, skews = (about(Z, skews)[:, None] @ axes[..., None]).reshape(-1, 3), np.repeat(skews, len(axes))
-    near, far = hull.entry(middle, axes)[0], hull.entry(middle, -axes)[0]
-    widths = np.ceil(length(far - near) / 0.004) * 0.004
-    if not (widths <= WIDEST_GRASP).any():
-        raise SynergyFailure("too large to grip")
-    aligned = axes @ unit(intent.turn)
-    usable = (widths <= WIDEST_GRASP) & ((np.abs(aligned) > 0.7) | (length(intent.turn) == 0))
-    usable &= widths <= np.nanmin(widths) + 0.012
-    width = float(widths[usable].max(initial=0))
-    axes, aligned, centres = axes[usable, None], aligned[usable, None], (near + far)[usable, None] / 2
-    spare = _SPARE_FINGERS
-    if intent.turn.any():  # The hand will roll onto its edge, where the lower fingers would meet the table.
+    strain = 2 * np.abs(skews)
+    if turn[:2].any():  # It will be turned over about the line of the grip.
+        aligned = np.abs(axes @ unit(turn))
+        axes, strain = axes[aligned > 0.7], (strain + 4 * (1 - aligned))[aligned > 0.7]
+    bottom, top = hull.centre[2] - hull.extent(-Z), hull.centre[2] + hull.extent(Z)
+    low = max(hull.centre[2] + 0.003, max(bottom, 0) + LOWEST_FINGERTIP)
+    points = [(*hull.centre[:2], min(low, top - 0.002))]
+    if top - low > GRIP_DEPTH:
+        points.append((*hull.centre[:2], top - 0.7 * GRIP_DEPTH))
+    if len(hull.shapes) > 1:
+        largest = sorted(hull.shapes, key=lambda shape: -math.prod(shape.size))[:3]
+        pieces = [hull.centre + hull.rotation @ shape.position for shape in largest]
+        points += [(x, y, max(z, max(bottom, 0) + LOWEST_FINGERTIP)) for x, y, z in pieces]
+    for point in np.array(points):
+        (near, near_face), (far, far_face) = hull.entry(point, axes), hull.entry(point, -axes)
+        widths = np.ceil(length(far - near) / 0.004) * 0.004
+        squareness = np.minimum(-(near_face * axes).sum(-1), (far_face * axes).sum(-1))
+        costs = (
+            strain
+            + 12 * np.maximum(0, 0.95 - squareness)
+            + 10 * widths
+            + 60 * length((point - hull.centre)[:2])
+        )
+        usable = widths <= WIDEST_GRASP
+        if usable.any():
+            usable &= np.abs(widths - widths[usable][costs[usable].argmin()]) <= 0.012
+            yield axes[usable], (near + far)[usable] / 2, costs[usable], float(widths[usable].max())
+
+
+def _fingertip_grip(digits: tuple[str, ...], hull: Hull, intent: Intent) -> Iterator[Options]:
+    """The thumb and fingertips on opposite sides."""
+    spare, tipping = _SPARE_FINGERS, intent.turn[:2].any()
+    if tipping:  # The hand will roll onto its edge, where the lower fingers would meet the table.
         digits, spare = digits[:3], _RAISED_FINGERS
-        across = float(np.mean([hand.KNUCKLES[digit][1] for digit in digits[1:]]))
-    for pitch in GRIP_PITCHES:
+    across = float(np.mean([hand.KNUCKLES[digit][1] for digit in digits[1:]]))
+    lines = list(_grip_lines(hull, intent.turn))
+    if not lines:
+        raise SynergyFailure("too large to grip")
+    for (axes, middles, costs, width), pitch in product(lines, GRIP_PITCHES):
         tilt = about(Y, pitch)
         grip = Opposition(digits, np.array([0.092, across, -0.069]), tilt[0], width)
-        rotations = _frame(axes, Z) @ about(X, GRIP_ROLLS) @ tilt
+        rotations = _frame(axes[:, None], Z) @ about(X, GRIP_ROLLS) @ tilt
+        nearest = axes * np.sign(axes @ intent.turn)[:, None] * length(intent.turn)
         yield _options(
             hand.opposition(spare, digits, grip.centre, grip.axis, width / 2 + PRESHAPE_CLEARANCE),
             grip,
             rotations=rotations,
-            wrists=centres - rotations @ grip.centre,
-            costs=0.8 * GRIP_ROLLS**2
-            + 2 * np.abs(skews[usable, None])
-            + 4 * (1 - np.abs(aligned)) * (length(intent.turn) > 0),
+            wrists=middles[:, None] - rotations @ grip.centre,
+            costs=costs[:, None] + 0.8 * GRIP_ROLLS**2,
             retreats=np.zeros(3),
             entries=rotations @ -tilt[2],
             presses=np.zeros(3),
-            turns=axes * np.sign(aligned)[..., None] * length(intent.turn),
+            turns=nearest[:, None] if tipping else intent.turn,
         )
 
 
@@ -267,8 +296,8 @@ def wrap(hull: Hull, intent: Intent) -> Iterator[Options]:
 
 
 POSTURES: dict[str, Callable[[Hull, Intent], Iterator[Options]]] = {
-    "grasp": partial(_fingertip_grip, ("thumb", "index", "middle", "ring"), 0.0105),
-    "pinch": partial(_fingertip_grip, ("thumb", "index"), 0.031),
+    "grasp": partial(_fingertip_grip, ("thumb", "index", "middle", "ring")),
+    "pinch": partial(_fingertip_grip, ("thumb", "index")),
     "wrap": wrap,
     "palm": palm,
     "platform": platform,

@@ -2,19 +2,21 @@
 
 import json
 import zipfile
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
+from verbarm_sim.mesh import Mesh
 from verbarm_sim.rotations import Array, matrix
 from verbarm_sim.scene import Scene
 from verbarm_sim.skeleton import Skeleton
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 TICK = 1 / 60  # s between motor commands, and between rows of a recording.
 GRAVITY = 9.81  # m/s²
 
@@ -108,10 +110,17 @@ class Recording:
         return np.bincount(self.touches["tick"], self.touches["force"], len(self)).astype(float)
 
     def write(self, file: BinaryIO) -> None:
-        """Write a NumPy archive, with the geometry as JSON inside it."""
-        header = {"version": FORMAT_VERSION, "target": self.target, "scene": self.scene}
-        text = json.dumps(header | {"links": self.skeleton.links}, default=vars).encode()
+        """Write a NumPy archive, with the geometry as JSON inside it and each mesh under its hash."""
         arrays = {name: getattr(self, name) for name in _ARRAYS}
+
+        def stored(value: object) -> object:
+            if not isinstance(value, Mesh):
+                return vars(value)
+            arrays.update({f"{value.digest}.{field}": array for field, array in value.arrays.items()})
+            return {"digest": value.digest, "fields": list(value.arrays)}
+
+        header = {"version": FORMAT_VERSION, "target": self.target, "scene": self.scene}
+        text = json.dumps(header | {"links": self.skeleton.links}, default=stored).encode()
         np.savez_compressed(file, header=np.frombuffer(text, np.uint8), **arrays)
 
     @classmethod
@@ -119,11 +128,22 @@ class Recording:
         """Read a file that `write` made."""
         try:
             with np.load(path) as archive:
-                header = json.loads(archive["header"].tobytes())
+                header = json.loads(archive["header"].tobytes(), object_hook=partial(_with_meshes, archive))
                 if header["version"] > FORMAT_VERSION:
                     raise ValueError(f"it has format version {header['version']}, so upgrade verbarm")
-                arrays = {name: archive[name] for name in _ARRAYS}
+                arrays = _absent_from_version_1(archive) if header["version"] == 1 else {}
+                arrays |= {name: archive[name] for name in _ARRAYS if name not in arrays}
         except (EOFError, KeyError, ValueError, zipfile.BadZipFile) as error:
             raise ValueError(f"Cannot read the recording {path}: {error}.") from error
         scene, skeleton = Scene.from_table(header["scene"]), Skeleton.from_tables(header["links"])
         return cls(scene, skeleton, header["target"], **arrays)
+
+
+def _with_meshes(archive: Mapping[str, Any], table: dict[str, Any]) -> Any:
+    if "digest" not in table:
+        return table
+    return Mesh(**{field: archive[f"{table['digest']}.{field}"] for field in table["fields"]})
+
+
+def _absent_from_version_1(archive: Mapping[str, Any]) -> dict[str, Any]:
+    return {"lights": np.zeros(archive["object_joints"].shape, bool), "disturbed": np.zeros(0, np.int32)}

@@ -45,8 +45,13 @@ class Solid:
 
 
 def _revived(table: Mapping[str, Any]) -> dict[str, Any]:
-    vectors = {key: plain(table[key]) for key in ("position", "orientation", "axis") if key in table}
-    return {**table, **vectors, "shapes": tuple(map(Shape.from_table, table["shapes"]))}
+    vectors = {key: plain(table[key]) for key in ("position", "orientation", "axis", "shift") if key in table}
+    shapes = {
+        key: tuple(map(Shape.from_table, table[key]))
+        for key in ("shapes", "handle", "looks", "lamp")
+        if key in table
+    }
+    return {**table, **vectors, **shapes}
 
 
 TABLE = Solid(
@@ -86,7 +91,12 @@ class Scene:
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> "Scene":
         """Read it back from JSON."""
-        return cls(tuple(map(Solid.from_table, table["objects"])), Solid.from_table(table["table"]))
+        return cls(
+            tuple(map(Solid.from_table, table["objects"])),
+            Solid.from_table(table["table"]),
+            table.get("noise", 0.0),
+            tuple(Disturbance(**_revived(each)) for each in table.get("disturbances", ())),
+        )
 
     @property
     def solids(self) -> tuple[Solid, ...]:

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from verbarm_sim.mesh import Mesh
-from verbarm_sim.rotations import IDENTITY, Quaternion, Vector, plain
+from verbarm_sim.rotations import IDENTITY, Array, Quaternion, Vector, matrix, plain, quaternion
 
 _HALF = math.sqrt(0.5)
 ALONG: dict[str, Quaternion] = {"x": (0.0, _HALF, 0.0, _HALF), "y": (-_HALF, 0.0, 0.0, _HALF), "z": IDENTITY}
@@ -32,8 +32,25 @@ class Shape:
     def from_table(cls, table: Mapping[str, Any]) -> "Shape":
         """Read a shape from TOML or JSON. `along = "x"` is short for the orientation that turns z onto x."""
         fields: dict[str, Any] = {
-            key: value if isinstance(value, str) else plain(value) for key, value in table.items()
+            key: value if isinstance(value, str | Mesh | None) else plain(value)
+            for key, value in table.items()
         }
         if "along" in fields:
             fields["orientation"] = ALONG[fields.pop("along")]
         return cls(**fields)
+
+    @classmethod
+    def of_mesh(cls, kind: Literal["hull", "mesh"], mesh: Mesh, colour: Vector) -> "Shape":
+        """The shape of a mesh whose vertices are in the object's frame, and so not yet about their middle."""
+        low, high = mesh.vertices.min(0), mesh.vertices.max(0)
+        centred = replace(mesh, vertices=mesh.vertices - (low + high) / 2)
+        return cls(kind, plain(high - low), plain((low + high) / 2), colour=colour, mesh=centred)
+
+
+def placed(shape: Shape, position: Array, rotation: Array) -> Shape:
+    """The shape as seen from outside, when the frame that it belongs to has this pose."""
+    return replace(
+        shape,
+        position=plain(position + rotation @ shape.position),
+        orientation=plain(quaternion(rotation @ matrix(shape.orientation))),
+    )

@@ -27,11 +27,23 @@ def generate(
     seed: Seed = 0,
     where: Annotated[str | None, Option(help='Constraints, as in "schema=slide force=high".')] = None,
     video: Annotated[bool, Option(help="Film each scenario.")] = True,
+    noise: Annotated[float, Option(help="The error of perception, in metres.")] = 0.0,
+    clutter: Annotated[int, Option(help="How many other objects stand about.")] = 0,
     jobs: Jobs = None,
     json: Json = False,
 ) -> None:
     """Perform sampled goals and store them as a scenario set."""
-    scenarios = verbarm.generate(count, out, seed=seed, where=where, video=video, jobs=jobs, progress=True)
+    scenarios = verbarm.generate(
+        count,
+        out,
+        seed=seed,
+        where=where,
+        video=video,
+        noise=noise,
+        clutter=clutter,
+        jobs=jobs,
+        progress=True,
+    )
     failures = Counter(scenario.failure for scenario in scenarios)
     succeeded = failures.pop(None, 0)
     lines = [f"{out} holds {len(scenarios)} scenarios, of which {succeeded} succeeded."]

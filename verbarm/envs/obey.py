@@ -75,8 +75,8 @@ class ObeyEnv(gymnasium.Env[Any, Action]):
         if not self.action_space.contains(np.asarray(action)):
             raise ValueError(f"The action {action} is not in {self.action_space}.")
         task, goal = self._task, decode_goal(action)
-        with Performer(task.scene) as performer:
-            episode = performer.perform(goal, self.np_random) if "schema" in goal else None
+        with Performer(task.scene, self.np_random) as performer:
+            episode = performer.perform(goal) if "schema" in goal else None
             self.recording = recording = episode.recording if episode else performer.rest()
         verdict = self.informant.judge(recording)
         success = task.command in verdict.accepted
@@ -117,7 +117,7 @@ class Expert:
             list(kinds())[observation["kind"].argmax()], mass=numbers[_MASS], size=numbers[_LONGEST_SIDE]
         )
         solid = make(seen, np.random.default_rng(0))
-        return encode_goal(self._agent.goal_for(decode_command(observation["command"]), solid))
+        return encode_goal(self._agent.understanding.goal_for(decode_command(observation["command"]), solid))
 
 
 class Nothing:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verbarm_sim.recording import GRAVITY, NOTHING, TICK, Recording
-from verbarm_sim.rotations import Array, Z, length, matrix, rotation_vector
+from verbarm_sim.rotations import Array, Y, Z, length, matrix, rotation_vector
 
 GLANCE = 6  # ticks. An eye does not follow changes that take less than a tenth of a second.
 RUN_UP = 12  # ticks before a touch in which the hand's speed is noticed.
@@ -35,12 +35,15 @@ class Impression:
     driven: float  # How far it crosses the table while the hand is on it.
     rise: float
     borne: bool  # Whether it ends held up by the hand alone.
+    lowered: float  # How far it comes down while the hand bears it.
+    fell: float  # How far it comes down with nothing touching it.
+    let_go: bool  # Whether the hand is off it at the end.
     still_aloft: float  # The longest time for which it is borne without moving.
     jolt: float  # Its greatest gain of speed in a glance, per second.
     strain: float  # Its weight, and the force of that jolt.
     turn: float  # The angle through which it turns about a level axis.
-    turned_in_hand: float  # The part of that while it is gripped.
-    rolled: float  # The part of that while it is loose on its support.
+    turned_in_hand: float  # The angle through which it turns, about any axis, while it is gripped.
+    rolled: float  # The part of `turn` for which it is loose on its support.
     button: float  # The share of its travel by which its button goes down.
     button_time: float  # The longest time for which that stays down.
     way: str  # Of the turning top, else of the object's motion, else of the hand.
@@ -48,14 +51,15 @@ class Impression:
 
 def watch(recording: Recording) -> Impression:
     """Look at what happens to the recording's target."""
-    touches, ticks = recording.touches, len(recording)
+    solid, touches, ticks = recording.scene.objects[recording.target], recording.touches, len(recording)
     touching = np.bincount(touches["tick"], minlength=ticks) > 0
     pushes = np.zeros((ticks, 3))
     np.add.at(pushes, touches["tick"], touches["force"][:, None] * touches["normal"])
     gripped = length(pushes) < OPPOSED * recording.contact_force
     others = recording.contacts[recording.contacts["link"] == NOTHING]
     resting = others["tick"][(others["object"] == recording.target) | (others["other"] == recording.target)]
-    borne = touching & (np.bincount(resting, minlength=ticks) == 0)
+    unsupported = (np.bincount(resting, minlength=ticks) == 0) & (not solid.fixed)
+    borne = touching & unsupported
 
     positions, rotations = recording.object_position, matrix(recording.object_orientation)
     steps = np.diff(positions, axis=0, prepend=positions[:1])
@@ -72,10 +76,12 @@ def watch(recording: Recording) -> Impression:
     on_object = ((fingertips[:, 1] - positions)[:, None] @ rotations)[:, 0]
     rubbing = np.diff(on_object, axis=0)[touching[1:] & touching[:-1]]
 
-    solid = recording.scene.objects[recording.target]
-    pressed = recording.object_joints[:, recording.target] / (solid.slider.travel if solid.slider else 1)
-    if length(tops[gripped].sum(0)) > NOTICEABLE_TURN:
-        way = tops.sum(0)
+    pressed = recording.object_joints[:, recording.target] / (
+        solid.slider.travel if solid.slider and solid.slider.spring else np.inf
+    )
+    in_hand = turns[gripped].sum(0)
+    if length(in_hand) > NOTICEABLE_TURN:  # About the vertical, anticlockwise is called left.
+        way = in_hand[2] * Y if abs(in_hand[2]) > length(in_hand[:2]) else np.cross(in_hand, Z)
     elif length(steps[touching].sum(0)) > NOTICEABLE_SHIFT:
         way = steps[touching].sum(0)
     else:
@@ -93,11 +99,14 @@ def watch(recording: Recording) -> Impression:
         driven=float(length(steps[touching, :2].sum(0))),
         rise=float(shift[2]),
         borne=bool(borne[-1]),
+        lowered=float(-np.minimum(steps[borne, 2], 0).sum()),
+        fell=float(-np.minimum(steps[unsupported & ~touching, 2], 0).sum()),
+        let_go=not touching[-1],
         still_aloft=_longest(borne & (speeds < STILLNESS) & (length(turns) < STILL_SPIN * TICK)),
         jolt=jolt,
         strain=solid.mass * (GRAVITY + jolt),
         turn=float(length(tops.sum(0))),
-        turned_in_hand=float(length(tops[gripped].sum(0))),
+        turned_in_hand=float(length(in_hand)),
         rolled=float(length(tops[~gripped & ~borne].sum(0))) * _rolls(positions),
         button=float(pressed.max()),
         button_time=_longest(pressed > 0.7),

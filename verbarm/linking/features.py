@@ -8,7 +8,7 @@ import numpy as np
 
 import verbarm_assets
 from verbarm.errors import choose
-from verbarm_sim.percepts import is_elongated, is_small
+from verbarm_sim.appearance import is_button, is_elongated, is_small
 from verbarm_sim.rotations import Array
 from verbarm_sim.scene import Solid
 
@@ -46,8 +46,9 @@ class Scale:
         return float(least * (most / least) ** share)
 
 
-FORCE, STRIKE, ACCEL, DUR, ELBOW = (
-    Scale(**_TABLE["scales"][name]) for name in ("force", "strike", "accel", "dur", "elbow")
+FORCE, STRIKE, ACCEL, DUR, ELBOW, SECURITY, PRECISION = (
+    Scale(**_TABLE["scales"][name])
+    for name in ("force", "strike", "accel", "dur", "elbow", "security", "precision")
 )
 
 
@@ -66,7 +67,7 @@ def world_state(solid: Solid, *, contact: bool = False) -> FStruct:
     return {
         "size": "small" if is_small(solid) else "large",
         "elongated": truth(is_elongated(solid)),
-        "depressible": truth(solid.slider is not None),
+        "depressible": truth(is_button(solid)),
         "contact": truth(contact),
     }
 

@@ -1,15 +1,16 @@
 """From an execution to its linking features: Figure 4.2, read off the trace and the recording."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from verbarm.linking.effort import effort
 from verbarm.linking.features import ACCEL, DUR, ELBOW, FORCE, STRIKE, FStruct, direction_of, world_state
+from verbarm_sim.appearance import handled
 from verbarm_sim.hulls import sides
 from verbarm_sim.recording import TICK, Recording
-from verbarm_sim.rotations import Array, Z, length, matrix, rotation_vector, unit
+from verbarm_sim.rotations import Array, Y, Z, length, matrix, rotation_vector, unit
 from verbarm_xschemas import Firing
 
 WINDOW = 6  # ticks. Force and acceleration are means over this tenth of a second.
@@ -42,15 +43,22 @@ def turning(recording: Recording, span: Span) -> Array:
 
 
 def top_motion(recording: Recording, span: Span) -> Array:
-    """The way that the top of the target moved as it turned."""
-    return np.cross(turning(recording, span), Z)
+    """The way that the top of the target moved as it turned. About the vertical, left is anticlockwise."""
+    turn = turning(recording, span)
+    return turn[2] * Y if axis_of(turn) == "vertical" else np.cross(turn, Z)
+
+
+def axis_of(turn: Array) -> str:
+    """The value of the feature `axis` for a rotation vector."""
+    return "vertical" if abs(turn[2]) > length(turn[:2]) else "horizontal"
 
 
 @dataclass(frozen=True)
 class Phases:
     """A column of Figure 4.2: the transitions during which each feature is measured.
 
-    `effort` gives force and dur, and aspect by how often it fires. `motion` gives accel, dir and elbow.
+    `effort` gives force and dur. `motion` gives accel, dir and elbow. One of `rounds` fires each time that the
+    action is completed, which gives aspect. A transition inside a call is named "call/transition".
     """
 
     effort: tuple[str, ...]
@@ -59,13 +67,25 @@ class Phases:
     elbow: bool = False
     along_motion: tuple[str, ...] = ()  # Here only the part of the effort that drives the motion counts.
     strikes: tuple[str, ...] = ()  # Here force is that of the approach, and dur that of the contact it makes.
+    rounds: tuple[str, ...] = ("repeat", "finish")
+    # Further features and their quantities, from the recording and the spans of the effort.
+    more: Callable[[Recording, list[Span]], tuple[FStruct, dict[str, float]]] | None = None
+
+    def inside(self, *calls: str) -> "Phases":
+        """These phases as they appear in a net that runs the schema by these transitions."""
+        fields = ("effort", "motion", "along_motion", "strikes", "rounds")
+        names = {
+            field: tuple(f"{call}/{name}" for call in calls for name in getattr(self, field))
+            for field in fields
+        }
+        return replace(self, **names)  # type: ignore[arg-type]
 
 
 def measure(
     schema: str, posture: str | None, phases: Phases, trace: Sequence[Firing], recording: Recording
 ) -> tuple[FStruct, dict[str, float]]:
     """The linking features, and the quantities behind them in SI units. What never happened is unset."""
-    solid = recording.scene.objects[recording.target]
+    solid = handled(recording.scene.objects[recording.target])
     touching = np.bincount(recording.touches["tick"], minlength=len(recording)) > 0
     features = world_state(solid, contact=bool(touching[0])) | {"schema": schema}
     quantities = {"size": float(sides(solid)[2]), "mass": solid.mass}
@@ -87,13 +107,19 @@ def measure(
     if efforts or motions:
         quantities["accel"] = max((_accel(recording, span) for span in motions), default=0.0)
         features["accel"] = ACCEL.level(quantities["accel"])
-    if motions and phases.direction:
-        features["dir"] = direction_of(sum((phases.direction(recording, span) for span in motions), 0 * Z))
+    way = sum((phases.direction(recording, span) for span in motions), 0 * Z) if phases.direction else 0 * Z
+    if length(way) > STILL / 2:
+        features["dir"] = direction_of(way)
+    rounds = sum(firing.transition in phases.rounds for firing in trace)
+    if efforts or rounds:
+        features["aspect"] = "iterated" if rounds > 1 else "once"
     if efforts:
-        features["aspect"] = "iterated" if len(efforts) > 1 else "once"
-        ticks = touching[1:].sum() if struck else sum(touching[_span(firing)][1:].sum() for firing in efforts)
-        quantities["dur"] = float(ticks * TICK / len(efforts))
+        held = [touching[_span(firing)][1:].sum() for firing in efforts]
+        quantities["dur"] = float((touching[1:].sum() / len(efforts) if struck else max(held)) * TICK)
         features["dur"] = DUR.level(quantities["dur"])
+    if efforts and phases.more:
+        more = phases.more(recording, [_span(firing) for firing in efforts])
+        features, quantities = features | more[0], quantities | more[1]
     return features, quantities
 
 

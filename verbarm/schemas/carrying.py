@@ -7,22 +7,16 @@ import numpy as np
 
 from verbarm.linking.features import FORCE, FStruct
 from verbarm.linking.manner import mass_for
+from verbarm_sim.appearance import is_small, is_tiny, is_upright, usual_grip
 from verbarm_sim.hulls import sides
-from verbarm_sim.objects import SceneObject, is_round, make, volume
-from verbarm_sim.percepts import CARRYING, MOST_CARRIED, is_elongated, is_small, is_tiny
+from verbarm_sim.objects import SceneObject, is_round, kinds, make, volume
+from verbarm_sim.percepts import CARRYING, MOST_CARRIED
 from verbarm_sim.postures import GRIPS
 from verbarm_sim.recording import GRAVITY
 from verbarm_sim.scene import Solid
 
 DENSITIES = (40.0, 11300.0)  # kg/m³, from packing foam to lead.
 COMFORTABLE = 0.7  # The share of what a posture can carry that staging ever gives it.
-
-
-def usual_grip(solid: Solid) -> str | None:
-    """The grip that suits the object, as the nets would choose it, or None if it is too large for any."""
-    if not is_small(solid):
-        return None
-    return "pinch" if is_tiny(solid) else "wrap" if is_elongated(solid) else "grasp"
 
 
 def cannot_carry(goal: FStruct, solid: Solid) -> str | None:
@@ -34,8 +28,8 @@ def cannot_carry(goal: FStruct, solid: Solid) -> str | None:
         return f"the {solid.kind} is too large to {posture}"
     if posture == "platform" and is_small(solid):
         return f"the {solid.kind} is too small to get a hand under"
-    if posture == "wrap" and not is_elongated(solid):
-        return f"the {solid.kind} is too short to wrap"
+    if posture == "wrap" and not is_upright(solid):
+        return f"the {solid.kind} does not stand tall enough to wrap"
     if posture == "grasp" and is_tiny(solid):
         return f"the {solid.kind} is too small for a whole-hand grasp"
     return None
@@ -46,7 +40,7 @@ def suits(goal: FStruct, solid: Solid) -> bool:
     posture = goal.get("posture")
     if posture in GRIPS:
         return posture == usual_grip(solid)
-    return posture is None or (goal["schema"] == "rotate") == is_round(solid)
+    return posture is None or not is_small(solid) or (goal["schema"] == "rotate") == is_round(solid)
 
 
 def _masses(goal: FStruct, solid: Solid) -> tuple[float, float]:
@@ -57,8 +51,8 @@ def _masses(goal: FStruct, solid: Solid) -> tuple[float, float]:
 def weighted(
     goal: FStruct, wanted: SceneObject, solid: Solid, drag: float, rng: np.random.Generator
 ) -> SceneObject:
-    """The object with a mass that meets the goal's force, if its mass is open and there is one."""
-    if wanted.mass is not None or "force" not in goal:
+    """The object with a mass that meets the goal's force, if it is one of our kinds and its mass is open."""
+    if wanted.mass is not None or "force" not in goal or wanted.kind not in kinds() or solid.fixed:
         return wanted
     return replace(wanted, mass=mass_for(goal, drag, _masses(goal, solid), rng.uniform(0.15, 0.85)))
 

@@ -6,6 +6,7 @@ from verbarm.linking.features import DUR, FStruct, truth
 from verbarm.linking.manner import force_for, motion_for, within
 from verbarm.linking.measuring import Phases
 from verbarm.schemas.schema import Parameters, Schema, pick, sometimes
+from verbarm_sim.appearance import is_button
 from verbarm_sim.objects import SceneObject
 from verbarm_sim.recording import Recording
 from verbarm_sim.scene import Solid
@@ -40,7 +41,7 @@ def shortfall(goal: FStruct, recording: Recording) -> str | None:
 
 def objection(goal: FStruct, solid: Solid) -> str | None:
     """Only a button can be depressed."""
-    return None if solid.slider else f"the {solid.kind} has no button to press"
+    return None if is_button(solid) else f"the {solid.kind} has no button to press"
 
 
 def sample(rng: np.random.Generator) -> tuple[FStruct, SceneObject]:
@@ -49,7 +50,7 @@ def sample(rng: np.random.Generator) -> tuple[FStruct, SceneObject]:
     dur = pick(rng, {"short": 4, "med": 2, "long": 3})
     goal = {
         "schema": "depress",
-        "posture": "index",
+        "posture": pick(rng, {"index": 5, "palm": 1}),
         "force": pick(rng, {"low": 2, "med": 2, "high": 1}),
         "dur": dur,
     }

@@ -7,8 +7,9 @@ import numpy as np
 from verbarm.linking.features import DUR, FStruct, truth
 from verbarm.linking.manner import motion_for, within
 from verbarm.linking.measuring import Phases, object_motion
-from verbarm.schemas.carrying import cannot_carry, suits, usual_grip, weight_drag, weighted, with_force
+from verbarm.schemas.carrying import cannot_carry, suits, weight_drag, weighted, with_force
 from verbarm.schemas.schema import Parameters, Schema, pick, sometimes
+from verbarm_sim.appearance import usual_grip
 from verbarm_sim.objects import SceneObject
 from verbarm_sim.recording import GRAVITY, NOTHING, Recording
 from verbarm_sim.scene import Solid
@@ -84,4 +85,6 @@ PHASES = Phases(
     elbow=True,
     along_motion=("move",),
 )
-LIFT = Schema(library.lift(), PHASES, parameters, shortfall, sample, objection, arrange, suits, weight=2.2)
+LIFT = Schema(
+    library.lift(), PHASES, parameters, shortfall, sample, objection, arrange, suits=suits, weight=2.2
+)

@@ -10,7 +10,7 @@ from verbarm.linking.features import FStruct
 from verbarm.linking.measuring import Phases
 from verbarm_sim.objects import SceneObject
 from verbarm_sim.recording import Recording
-from verbarm_sim.scene import Solid
+from verbarm_sim.scene import Scene, Solid
 from verbarm_xschemas import Net
 from verbarm_xschemas.net import Value
 
@@ -36,6 +36,10 @@ class Schema:
     arrange: Callable[[FStruct, SceneObject, Solid, np.random.Generator], SceneObject] = (
         lambda goal, wanted, solid, rng: wanted
     )
+    # The scene with any other objects that the goal needs.
+    furnish: Callable[[FStruct, Scene, np.random.Generator], Scene] = lambda goal, scene, rng: scene
+    # With `contact=true`, the episode starts when one of these is about to fire. By default, the effort.
+    starts: tuple[str, ...] = ()
     # Whether the goal is a sensible way to treat the object. Obeying prefers goals that are.
     suits: Callable[[FStruct, Solid], bool] = lambda goal, solid: True
     # The share of generated scenarios, relative to other schemas.

@@ -7,11 +7,13 @@ import numpy as np
 from verbarm.linking.features import ACCEL, DIRECTIONS, DUR, FORCE, STRIKE, FStruct
 from verbarm.linking.manner import arm_mass, force_for, motion_for, within
 from verbarm.linking.measuring import Phases, hand_motion
+from verbarm.schemas.carrying import cannot_carry
 from verbarm.schemas.schema import Parameters, Schema, pick, sometimes
-from verbarm_sim.arm_synergies import FOLLOW_THROUGH
+from verbarm_sim.appearance import is_small
 from verbarm_sim.hulls import sides
 from verbarm_sim.objects import SceneObject
-from verbarm_sim.percepts import is_small
+from verbarm_sim.postures import GRIPS
+from verbarm_sim.reaching import FOLLOW_THROUGH
 from verbarm_sim.recording import GRAVITY, Recording
 from verbarm_sim.rotations import X, Y, Z, plain
 from verbarm_sim.scene import Solid
@@ -55,12 +57,15 @@ def parameters(goal: FStruct, solid: Solid, rng: np.random.Generator) -> Paramet
     """Acceleration chooses the route. A light touch that lasts long strokes the surface."""
     heading = DIRECTIONS[goal.get("dir", "down")]
     accel = goal["accel"] if _ballistic(goal) else "low"
+    gripping = goal.get("posture") in GRIPS
     aim = None
     if _ballistic(goal) and "force" in goal:
         least, most = _strike_accels(goal, goal["force"])
         aim = float(np.sqrt(least * most)) if least < most else None
     approach = motion_for({"accel": accel}, rng, APPROACHES[accel], accel=aim)
-    stroking = not _ballistic(goal) and goal.get("dur") == "long" and goal.get("force", "low") == "low"
+    stroking = (
+        not (_ballistic(goal) or gripping) and goal.get("dur") == "long" and goal.get("force", "low") == "low"
+    )
     stroke = (X if heading[1] else Y) * STROKE * sides(solid)[0] * stroking
     return {
         "ballistic": _ballistic(goal),
@@ -83,6 +88,8 @@ def shortfall(goal: FStruct, recording: Recording) -> str | None:
 
 def objection(goal: FStruct, solid: Solid) -> str | None:
     """The table is in the way of a touch from below."""
+    if goal.get("posture") in GRIPS:
+        return "a grip cannot strike" if _ballistic(goal) else cannot_carry(goal, replace(solid, fixed=False))
     return "nothing can be touched from below the table" if goal.get("dir") == "up" else None
 
 
@@ -106,6 +113,17 @@ def sample(rng: np.random.Generator) -> tuple[FStruct, SceneObject]:
         return goal | {
             "dur": "short",
             "aspect": "iterated" if again else "once",
+            "contact": "false",
+        }, SceneObject(kind)
+    if sometimes(
+        rng, 0.1
+    ):  # Closing the hand on it and no more. The arm is still, so only time can be asked.
+        posture, kind = pick(rng, {("grasp", "cube"): 1, ("pinch", "bead"): 1, ("wrap", "rod"): 1})
+        return {
+            "schema": "touch",
+            "posture": posture,
+            "dur": "med",
+            "aspect": "once",
             "contact": "false",
         }, SceneObject(kind)
     posture, kind = pick(rng, SLOW)

@@ -12,7 +12,7 @@ from verbarm.errors import InputError
 from verbarm.informant import Informant
 from verbarm.linking.features import FStruct
 from verbarm.parallel import mapped
-from verbarm.performing import enact
+from verbarm.performing import Conditions, enact
 from verbarm.sets.sampling import TRIAL_DRAWS, constraints, generator_for, problem
 from verbarm.sets.scenario_set import FORMAT_VERSION, INDEX, MANIFEST, ScenarioSet, movie_path, recording_path
 from verbarm.storage import atomically, claim
@@ -28,6 +28,8 @@ def generate(
     seed: int = 0,
     where: str | Mapping[str, object] | None = None,
     video: bool = True,
+    noise: float = 0.0,
+    clutter: int = 0,
     jobs: int | None = None,
     progress: bool = False,
 ) -> ScenarioSet:
@@ -37,10 +39,13 @@ def generate(
     """
     if not 1 <= count <= MOST_SCENARIOS:
         raise InputError(f"The number of scenarios is from 1 to {MOST_SCENARIOS:,}, not {count}.")
-    folder, wanted = Path(out), constraints(where)
+    folder, wanted, conditions = Path(out), constraints(where), Conditions(noise=noise, clutter=clutter)
     problem(generator_for(seed, 0), wanted, draws=TRIAL_DRAWS)  # Refused before anything is written.
-    scenarios = _open(folder, {"seed": seed, "settings": {"where": wanted, "video": video}})
-    task = partial(_scenario, folder.resolve(), seed, wanted, video)
+    scenarios = _open(
+        folder,
+        {"seed": seed, "settings": {"where": wanted, "video": video, "noise": noise, "clutter": clutter}},
+    )
+    task = partial(_scenario, folder.resolve(), seed, wanted, video, conditions)
     with (folder / INDEX).open("ab") as index:
         index.truncate(scenarios.index_size)
         for line in mapped(task, range(len(scenarios), count), jobs, "Generating" if progress else None):
@@ -72,9 +77,11 @@ def _open(folder: Path, settings: dict[str, object]) -> ScenarioSet:
     return scenarios
 
 
-def _scenario(folder: Path, seed: int, where: FStruct, video: bool, number: int) -> bytes:
+def _scenario(
+    folder: Path, seed: int, where: FStruct, video: bool, conditions: Conditions, number: int
+) -> bytes:
     rng, name = generator_for(seed, number), f"sc{number:06}"
-    episode = enact(*problem(rng, where), rng)
+    episode = enact(*problem(rng, where, conditions.schemas), rng, conditions)
     with atomically(recording_path(folder, name)) as file:
         episode.recording.write(file)
     if video:

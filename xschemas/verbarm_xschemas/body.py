@@ -58,5 +58,11 @@ AT_GOAL = Condition("at goal")
 
 # Percepts that the thesis leaves out and a physical body needs.
 TINY = Condition("tiny")  # Too small for more than a thumb and one finger.
-ALOFT = Condition("aloft")  # Well off the ground, and borne by the hand alone.
+UPRIGHT = Condition("upright")  # Tall and thin enough to wrap.
 HEAVY = Condition("heavy")  # More than the present posture can carry.
+MOVED = Condition("moved")  # No longer where the hand aimed.
+BURDENED = Condition("burdened")  # The hand is holding something up.
+ALOFT = Condition("aloft")  # And that is the object.
+WRAPPED = Condition("wrapped")  # The fingers are round it, and so would be under it if it were laid down.
+LANDED = Condition("landed")  # The object, or the hand round it, has met something.
+COVERED = Condition("covered")  # Something is on top of it.

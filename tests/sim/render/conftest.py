@@ -31,6 +31,7 @@ def record():
         palm = human().index["palm"]
         contacts = np.array([(tick, 0, palm, NOTHING, *rest) for tick, *rest in touches], CONTACT)
         commands, joints = np.tile(angles, 2), np.zeros((ticks, len(objects)))
-        return Recording(Scene(objects), human(), 0, angles, commands, 0 * angles, poses, joints, contacts)
+        arrays = angles, commands, 0 * angles, poses, joints, contacts, joints > 0, np.zeros(0, np.int32)
+        return Recording(Scene(objects), human(), 0, *arrays)
 
     return make
