@@ -15,6 +15,7 @@ from verbarm_xschemas.body import Activity
 
 ADMITTANCE = 1.2e-5  # m per newton of error, each tick. More, and the force rings against stiff contact.
 SOFTEST_ADMITTANCE = 2e-4
+DRAGGING_ADMITTANCE = 4e-5  # Softer, and an object that has left the table is slammed back onto it.
 DRAGGING_LOAD = 0.3  # The share of a gripped object's weight that is left on the table.
 MOST_YIELD = 0.015  # m that a pressing hand follows an object that gives way.
 
@@ -56,7 +57,12 @@ def move_arm(
         for motor.wrist in path:
             yield
         return
-    lift = Admittance()  # A gripped object is dragged lightly, or the table's friction would tip it over.
+    yield from drag(motor, senses, path)
+
+
+def drag(motor: Motor, senses: Senses, path: Array) -> Activity:
+    """Follow a path while bearing most of a gripped object, which the table's friction would else tip."""
+    lift = Admittance(softest=DRAGGING_ADMITTANCE)
     for point in path:
         motor.wrist = point + lift.step(senses.support - DRAGGING_LOAD * senses.weight * GRAVITY) * Z
         yield
@@ -66,6 +72,7 @@ def move_arm(
 class Admittance:
     """Turns errors of force into a displacement, tick by tick. Torque limits alone do not control force."""
 
+    softest: float = SOFTEST_ADMITTANCE
     displacement: float = 0.0
     gain: float = ADMITTANCE
     error: float = 0.0
@@ -73,7 +80,7 @@ class Admittance:
     def step(self, error: float) -> float:
         """The displacement in metres, after one more tick with this error in newtons."""
         soft = error * self.error > 0.8 * self.error**2 > 0  # The last step did little.
-        self.gain, self.error = min(1.5 * self.gain, SOFTEST_ADMITTANCE) if soft else ADMITTANCE, error
+        self.gain, self.error = min(1.5 * self.gain, self.softest) if soft else ADMITTANCE, error
         self.displacement = min(self.displacement + min(self.gain * error, SEEKING_SPEED * TICK), MOST_YIELD)
         return self.displacement
 

@@ -6,11 +6,11 @@ from itertools import takewhile
 import numpy as np
 
 from verbarm_sim import hand, paths
-from verbarm_sim.arm_synergies import press
+from verbarm_sim.arm_synergies import DRAGGING_LOAD, drag, press
 from verbarm_sim.kinematics import FINGERS, STRENGTH
 from verbarm_sim.motor import Motor
 from verbarm_sim.percepts import Senses
-from verbarm_sim.postures import GRIPS, PRESHAPE_CLEARANCE, Opposition
+from verbarm_sim.postures import GRIPS, PRESHAPE_CLEARANCE, WRAP_GAP, Opposition
 from verbarm_sim.reaching import SEEKING_DEPTH, follow, placement_of, seek
 from verbarm_sim.recording import GRAVITY, TICK
 from verbarm_sim.rotations import length
@@ -25,13 +25,14 @@ SQUEEZE_TIME = 0.08  # s
 FINGER_LEVER = 0.058  # m from a knuckle to its bent fingertip.
 STRONGEST_GRIP = 60.0  # N
 EASY_GRIP, FIRM_GRIP = (1.4, 1.5), (2.2, 14.0)  # Times the least force that holds, and newtons beyond that.
+DELICATE = 0.1  # kg. Anything lighter is held more lightly, or it would be squeezed out.
 SLIPPERIEST = 0.25  # The least friction that a grip allows for.
 TIGHTENING = 1.8
 TIGHTENING_TIME = 0.03  # s. A reflex.
 RESTING_FORCE = 4.0  # N
 EASING_TICKS = 8
 OPENING_TIME = 0.2  # s
-WRAP_SHARES = np.array(hand.shape((6.0, 1.0, 0.7), (0.5, 0.35)))  # Of the wrap's torque, by joint.
+WRAP_SHARES = np.array(hand.shape((3.0, 0.5, 0.35), (0.25, 0.175)))  # Of the wrap's torque, by joint.
 
 
 def preshape(posture: str, motor: Motor, senses: Senses) -> Activity:
@@ -60,12 +61,18 @@ def least_grip(solid: Solid, accel: float) -> float:
 
 
 def apply_hand(
-    motor: Motor, senses: Senses, *, duration: float | None = None, accel: float = 0.0, security: float = 1.0
+    motor: Motor,
+    senses: Senses,
+    *,
+    duration: float | None = None,
+    accel: float = 0.0,
+    security: float = 1.0,
+    dragging: bool = False,
 ) -> Activity:
     """APPLY_HAND: close the fingers, or move an open hand, until the object is felt.
 
     A grip is made firm enough to move the object's weight at `accel`, with a margin that grows with
-    `security` from 0, as people carry things, to 1.
+    `security` from 0, as people carry things, to 1. For `dragging`, it then takes most of the weight.
     """
     placement = placement_of(motor)
     if senses.posture not in GRIPS:
@@ -80,11 +87,22 @@ def apply_hand(
     if placement.opposition:
         yield from _oppose(motor, senses, placement.opposition)
     else:
+        inward = -motor.rotation[:, 2] * WRAP_GAP
+        closing_in = follow(motor, [motor.wrist, motor.wrist + 1.6 * inward], 1.3 * CLOSING_TIME)
+        if not senses.touching:
+            yield from takewhile(lambda _: not senses.touching, closing_in)
         yield from _shape(motor, hand.WRAP_CLOSED, 1.3 * CLOSING_TIME)
     margin, spare = np.add(EASY_GRIP, security * np.subtract(FIRM_GRIP, EASY_GRIP)).tolist()
+    spare *= np.clip((senses.weight / DELICATE) ** 0.5, security, 1)
     yield from _squeeze(motor, senses, margin * least_grip(senses.solid, accel) + spare, SQUEEZE_TIME)
     if len(senses.touching) < 2:
         raise SynergyFailure("missed")
+    if dragging and not senses.solid.fixed:
+        for _ in drag(motor, senses, np.tile(motor.wrist, (2 * EASING_TICKS, 1))):
+            yield
+            if senses.support < 2 * DRAGGING_LOAD * senses.weight * GRAVITY:
+                break
+        senses.note_hold(held=True, gripped=True)
 
 
 def _lay_on(motor: Motor, senses: Senses, duration: float | None) -> Activity:
@@ -124,7 +142,7 @@ def _squeeze(motor: Motor, senses: Senses, force: float, duration: float) -> Act
     for share in paths.progress(duration).tolist():
         torque = max(CLOSING_TORQUE, (start + share * (motor.grip_force - start)) * FINGER_LEVER)
         if senses.posture == "wrap":
-            motor.finger_torques = WRAP_SHARES * torque
+            motor.finger_torques = np.maximum(WRAP_SHARES * torque, CLOSING_TORQUE / 2)
         else:
             motor.finger_torques = STRENGTH[FINGERS].copy()
             for digit in motor.squeezing:

@@ -25,6 +25,7 @@ RESTING_SPEED = 0.02  # m/s
 RESTING_SPIN = 0.5  # rad/s
 OFF_THE_GROUND = 0.015  # m
 SLIP = 0.0015  # m that an object may shift in the hand before it is felt to slip.
+DRAGGED_SLIP = 0.005  # m. The table rocks what is dragged, and a tighter grip would only press it down.
 MOVED = 0.012  # m that it may shift after the hand has aimed before the aim is no good.
 BUMP = 5.0  # N with which the hand notices meeting something else.
 NEAR_ENOUGH = 0.7  # The share of an intended motion that counts as getting there.
@@ -171,10 +172,10 @@ class Senses:
         return float((self.location - aim.position) @ aim.travel / (aim.travel @ aim.travel))
 
     def at_goal(self) -> bool | None:
-        """Whether the hand has come to rest with the target about where it was aimed."""
-        if self.aim is None:
+        """Whether the target is about where it was aimed. That is not known until the hand is at rest."""
+        if self.aim is None or self._step > RESTING_SPEED * TICK:
             return None
-        return self._step < RESTING_SPEED * TICK and self.headway(self.aim) > NEAR_ENOUGH
+        return self.headway(self.aim) > NEAR_ENOUGH
 
     def gripping(self) -> bool:
         """Whether any part of the hand is on the target."""
@@ -188,7 +189,7 @@ class Senses:
         """Whether a gripped object has shifted in the hand."""
         if self._grip is None or not self.touching or self.scene.objects[self.target].fixed:
             return False
-        return math.dist(self._in_hand(), self._grip) > SLIP
+        return math.dist(self._in_hand(), self._grip) > (DRAGGED_SLIP if self._supported else SLIP)
 
     def moved(self) -> bool:
         """Whether the target has left the place at which the hand aimed."""

@@ -15,8 +15,12 @@ from verbarm_sim.shapes import Shape
 from verbarm_sim.skeleton import Skeleton
 
 SOLVER_ITERATIONS = 30
+LIGHT, LIGHT_ITERATIONS = 0.08, 90  # kg under which an object that the arm leans on needs more, and how many.
 FREE_ITERATIONS = 12  # Enough for the motors alone, while the body is near nothing.
 SOLVER_RESIDUAL = 1e-5  # (m/s)², below which the solver stops early.
+# The share of an overlap between hard things that is undone each step. At Bullet's 0.08, a light object that
+# the arm presses sinks a centimetre into the table.
+CONTACT_ERP = 0.8
 GAIN_RATE = 120  # Hz at which the skeleton's gains are stated.
 # Flesh gives a little. These keep sustained penetration under 2 mm, and a grip from creeping.
 FLESH = {"lateralFriction": 1.0, "contactStiffness": 3e4, "contactDamping": 300, "frictionAnchor": 1}
@@ -54,6 +58,7 @@ class Physics:
             fixedTimeStep=step,
             numSolverIterations=FREE_ITERATIONS,
             solverResidualThreshold=SOLVER_RESIDUAL,
+            contactERP=CONTACT_ERP,
             deterministicOverlappingPairs=1,
             enableFileCaching=0,
             contactBreakingThreshold=CONTACT_BREAKING,
@@ -71,6 +76,8 @@ class Physics:
         self._joints = list(range(len(skeleton.links)))
         self._gains = [1 - (1 - link.gain) ** (GAIN_RATE * step) for link in skeleton.links]
         self._near = False
+        light = any(solid.mass < LIGHT and not solid.fixed for solid in scene.objects)
+        self._iterations = LIGHT_ITERATIONS if light else SOLVER_ITERATIONS
         self._palm = skeleton.index["palm"]
 
     def close(self) -> None:
@@ -102,7 +109,7 @@ class Physics:
         contacts: Sequence[Any] = bullet.getContactPoints(physicsClientId=client)
         near = any(point[1] == self.body or point[2] == self.body for point in contacts)
         if near != self._near:
-            self._near, iterations = near, SOLVER_ITERATIONS if near else FREE_ITERATIONS
+            self._near, iterations = near, self._iterations if near else FREE_ITERATIONS
             self._call(bullet.setPhysicsEngineParameter, numSolverIterations=iterations)
         return contacts
 

@@ -10,15 +10,18 @@ from verbarm_sim import hand
 from verbarm_sim.hulls import Surroundings
 from verbarm_sim.kinematics import SHOULDER, discomfort, solve_many
 from verbarm_sim.postures import POSTURES, Intent, Opposition, Options, along_surface
-from verbarm_sim.rotations import Array, about, length, turn, unit
+from verbarm_sim.rotations import Array, Z, about, length, turn, unit
 from verbarm_xschemas import SynergyFailure
 
 WORKSPACE = np.array([[0.38, -0.36], [0.68, 0.14]])  # The near right and far left corners, in metres.
 SHORTENINGS = (1.0, 0.7, 0.45)  # Shares of a motion to settle for, where the whole of it is out of reach.
+LEAST_TURN = 0.7  # The share of a turn that is never given up.
 SWIVELS = np.array([-0.2, 0.0, 0.2, 0.45, 0.7, 0.95, 1.2, 1.5])
+STANDING = 0.01  # m. What is seen this near the table is taken to stand on it.
 SWING_STRAIN = 0.5
 _NO_SWING = np.where(np.eye(len(SWIVELS)), 0.0, np.inf)
 CLEARANCE = 0.003  # m between the hand and anything that it should not touch.
+EASY_GAP, CROWDING_STRAIN = 0.014, 8.0  # m that the forearm likes to keep, and the cost of keeping none.
 GRAZE = 0.0025  # m that the hand may overlap the target on paper, where it is meant to touch.
 FOREARM_SHARES = np.array([0.0, 0.3, 0.55, 0.75, 0.89])  # From the elbow to the wrist.
 FOREARM_RADII = np.array([0.042, 0.03, 0.028, 0.028, 0.028])
@@ -45,11 +48,15 @@ class Placement:
 
 def place(posture: str, surroundings: Surroundings, intent: Intent) -> Placement:
     """The best way to put the hand on the target, from which most of the intended motion can be made."""
+    gap = surroundings.target.centre[2] - surroundings.target.extent(-Z)
+    if abs(gap) < STANDING:
+        surroundings = replace(surroundings, target=surroundings.target.moved_by(-gap * Z))
 
     def shortened(share: float) -> Placement:
         shorter = replace(
             intent,
             travel=share * intent.travel,
+            turn=(LEAST_TURN + (1 - LEAST_TURN) * share) * intent.turn,
             offset=share * intent.offset,
             standoff=share * intent.standoff,
         )
@@ -119,8 +126,9 @@ def arm_costs(surroundings: Surroundings, wrists: Array, rotations: Array, rubbi
         pose += poses.start
         elbow = elbows[option, swivel, pose, None]
         forearms = elbow + FOREARM_SHARES[:, None] * (wrists[option, pose, None] - elbow)
-        hit = surroundings.room(forearms, FOREARM_RADII, target=target) < CLEARANCE
-        costs[option[hit], swivel[hit], pose[hit]] = np.inf
+        gaps = surroundings.room(forearms, FOREARM_RADII, target=target)
+        crowding = CROWDING_STRAIN * np.maximum(0, 1 - gaps / EASY_GAP)
+        costs[option, swivel, pose] += np.where(gaps < CLEARANCE, np.inf, crowding)
     return costs
 
 

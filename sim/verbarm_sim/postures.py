@@ -271,6 +271,7 @@ def _fingertip_grip(digits: tuple[str, ...], hull: Hull, intent: Intent) -> Iter
         )
 
 
+WRAP_GAP = 0.011  # m at which the palm stops short, lest it knock over what is seen a little off.
 WRAP_ENTRY = unit([0.45, 0.0, -0.9])  # In the hand's frame: between the thumb and the fingers.
 
 
@@ -282,7 +283,7 @@ def wrap(hull: Hull, intent: Intent) -> Iterator[Options]:
         raise SynergyFailure("too large to grip")
     rotations = _frame(axes, turn(cross_matrix(axes), Z))[:, None]
     rises = np.array([0.0, 0.02])
-    holds = np.array([0.082, 0.0, -hand.SKIN - 0.002]) - np.outer(radii, Z)
+    holds = np.array([0.082, 0.0, -hand.SKIN - WRAP_GAP]) - np.outer(radii, Z)
     yield _options(
         hand.WRAP_OPEN,
         rotations=rotations,

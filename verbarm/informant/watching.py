@@ -35,6 +35,7 @@ class Impression:
     driven: float  # How far it crosses the table while the hand is on it.
     rise: float
     borne: bool  # Whether it ends held up by the hand alone.
+    ever_borne: bool
     lowered: float  # How far it comes down while the hand bears it.
     fell: float  # How far it comes down with nothing touching it.
     let_go: bool  # Whether the hand is off it at the end.
@@ -99,6 +100,7 @@ def watch(recording: Recording) -> Impression:
         driven=float(length(steps[touching, :2].sum(0))),
         rise=float(shift[2]),
         borne=bool(borne[-1]),
+        ever_borne=bool(borne.any()),
         lowered=float(-np.minimum(steps[borne, 2], 0).sum()),
         fell=float(-np.minimum(steps[unsupported & ~touching, 2], 0).sum()),
         let_go=not touching[-1],

@@ -11,11 +11,12 @@ from verbarm.linking.measuring import Phases, Span, object_motion
 from verbarm.schemas import lift
 from verbarm.schemas.carrying import cannot_carry, suits, weight_drag, weighted, with_force
 from verbarm.schemas.schema import Parameters, Schema, pick
-from verbarm_sim.hand_synergies import EASY_GRIP, least_grip
+from verbarm_sim.hand_synergies import EASY_GRIP, FINGER_LEVER, least_grip
 from verbarm_sim.objects import SceneObject
 from verbarm_sim.recording import GRAVITY, TICK, Recording
 from verbarm_sim.rotations import length, plain
 from verbarm_sim.scene import Solid
+from verbarm_sim.skeleton import DIGITS
 from verbarm_xschemas import composites
 
 UP_AND_TOWARD = np.array([-0.45, 0.0, 0.893])
@@ -44,11 +45,12 @@ def _grip(recording: Recording, spans: list[Span]) -> tuple[FStruct, dict[str, f
     """Security is the squeeze as the fetch begins; precision is how little too wide the hand had opened."""
     start, solid = spans[-1].start, recording.scene.objects[recording.target]
     accel = length(np.diff(recording.wrist_position[spans[-1]], 2, axis=0)).max(initial=0) / TICK**2
-    needed = 2 * EASY_GRIP[0] * least_grip(solid, float(accel))
-    quantities = {"security": float(recording.contact_force[start] - needed)}
+    wrapped = (recording.touches["link"] == recording.skeleton.index["palm"]).any()
+    knuckles = [recording.skeleton.index[finger] for finger in DIGITS[1:]]
+    squeeze = recording.torques[start, knuckles].clip(0).sum() / FINGER_LEVER
+    quantities = {"security": float(squeeze - EASY_GRIP[0] * least_grip(solid, float(accel)))}
     features = {"security": SECURITY.level(quantities["security"])}
     apertures = length(recording.fingertips[: start + 1, 0] - recording.fingertips[: start + 1, 1])
-    wrapped = (recording.touches["link"] == recording.skeleton.index["palm"]).any()
     if start and not wrapped:
         quantities["precision"] = float(apertures.max() - apertures[-1])
         features["precision"] = PRECISION.level(quantities["precision"])

@@ -22,6 +22,7 @@ from verbarm_xschemas import library
 APPROACHES = {"low": (0.03, 0.045), "med": (0.05, 0.08), "high": (0.11, 0.16)}  # m, by accel.
 SWING = 0.12  # The share of its length by which a sideways strike bows outward.
 STROKE = 0.4  # The share of an object's shortest side that a feeling hand crosses.
+STROKING_FORCE = 2.0  # N. With more, friction tips a small thing over.
 STAYING_PUT = 2.0  # How much more friction a staged object has than the force that leans on it.
 
 SLOW = {
@@ -47,6 +48,11 @@ def _ballistic(goal: FStruct) -> bool:
     return goal.get("accel") in ("med", "high")
 
 
+def _stroking(goal: FStruct) -> bool:
+    open_handed = not _ballistic(goal) and goal.get("posture") not in GRIPS
+    return open_handed and goal.get("dur") == "long" and goal.get("force", "low") == "low"
+
+
 def _strike_accels(goal: FStruct, force: str) -> tuple[float, float]:
     """A strike's only load is the arm, so its force is a second bound on its acceleration."""
     (least, most), (weakest, strongest) = ACCEL.band(goal["accel"]), STRIKE.band(force)
@@ -57,15 +63,12 @@ def parameters(goal: FStruct, solid: Solid, rng: np.random.Generator) -> Paramet
     """Acceleration chooses the route. A light touch that lasts long strokes the surface."""
     heading = DIRECTIONS[goal.get("dir", "down")]
     accel = goal["accel"] if _ballistic(goal) else "low"
-    gripping = goal.get("posture") in GRIPS
     aim = None
     if _ballistic(goal) and "force" in goal:
         least, most = _strike_accels(goal, goal["force"])
         aim = float(np.sqrt(least * most)) if least < most else None
     approach = motion_for({"accel": accel}, rng, APPROACHES[accel], accel=aim)
-    stroking = (
-        not (_ballistic(goal) or gripping) and goal.get("dur") == "long" and goal.get("force", "low") == "low"
-    )
+    stroking = _stroking(goal)
     stroke = (X if heading[1] else Y) * STROKE * sides(solid)[0] * stroking
     return {
         "ballistic": _ballistic(goal),
@@ -76,7 +79,7 @@ def parameters(goal: FStruct, solid: Solid, rng: np.random.Generator) -> Paramet
         "via": plain((X + Z) * abs(heading[1]) * SWING * approach.distance / 2),
         "travel": plain(stroke),
         "offset": plain(-stroke / 2),
-        "force": force_for(goal, rng),
+        "force": STROKING_FORCE if stroking else force_for(goal, rng),
         "duration": DUR.aim(goal.get("dur", "med"), within(rng)),
     }
 

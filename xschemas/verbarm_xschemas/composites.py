@@ -79,7 +79,8 @@ def drop() -> Net:
     net.transition("pick up", "start", to="held", when=~ALOFT, does=high)
     net.transition("release", "held", to="falling", does=Release())
     net.transition("watch", "falling", to="fallen", does=PAUSE)
-    net.transition("finish", "fallen", to="done", does=SETTLING, until=STABLE)
+    net.transition("withdraw", "fallen", to="clear", does=MoveArmTo(dest="clear"))
+    net.transition("finish", "clear", to="done", does=SETTLING, until=STABLE)
     return net.build()
 
 

@@ -45,6 +45,7 @@ TIPPING = Condition("tipping", setting=True)  # The axis of a turn is level.
 UP, DOWN = (0.0, 0.0, 1.0), (0.0, 0.0, -1.0)
 JUST_CLEAR = 0.025  # m. Enough for a cube's corner to miss the table as it turns.
 IN_THE_AIR = (0.0, 0.0, 0.06)  # m. Enough for a watcher to see that the hand bears the object.
+SETTING_DOWN = MoveArm(travel=(0.0, 0.0, -JUST_CLEAR), duration=0.4)
 PAUSE = Wait(duration=0.25)  # Long enough for a loose object to show that it is loose.
 AGAINST_TWISTING = 0.4  # The security of a grip that must keep its object from turning in the fingers.
 
@@ -53,11 +54,13 @@ def slide() -> Net:
     """Move an object across the table, once or repeatedly (Figure 3.4)."""
     net = persistent("slide")
     free_the_hand(net)
-    take_hold(net, accel=ACCEL, security=AGAINST_TWISTING)
+    take_hold(net, accel=ACCEL, security=AGAINST_TWISTING, dragging=True)
     reach_and_preshape(net, {**GRIPS, "palm": [LARGE]}, ["index"], heading=HEADING, travel=TRAVEL)
     push = MoveArm(travel=TRAVEL, duration=DURATION, carrying=True)
     guarding_grip(net, "move", push, takes="in hand", to="coasting", until=[AT_GOAL])
-    net.transition("settle", "coasting", to="settled", does=SETTLING, until=STABLE)
+    net.transition("notice down", "coasting", to="down", when=LANDED)
+    net.transition("set down", "coasting", to="down", when=~LANDED, does=SETTING_DOWN, until=LANDED)
+    net.transition("settle", "down", to="settled", does=SETTLING, until=STABLE)
     net.transition("get there", "settled", to="there", when=AT_GOAL)
     net.transition("fall short", "settled", to="fell short", when=~AT_GOAL)
     let_go(net, "there")
@@ -104,8 +107,7 @@ def rotate() -> Net:
     net.transition("lose it", "pivoted", to="object slipped", when=~AT_GOAL)
     net.transition("keep hold", "pivoted", to="kept", when=[AT_GOAL, WRAPPED, TIPPING], does=PAUSE)
     net.transition("finish holding", "kept", to="done")
-    setting = MoveArm(travel=(0.0, 0.0, -JUST_CLEAR), duration=0.4)
-    net.transition("set down", "pivoted", to="placed", when=AT_GOAL, does=setting, until=LANDED)
+    net.transition("set down", "pivoted", to="placed", when=AT_GOAL, does=SETTING_DOWN, until=LANDED)
     let_go(net, "placed")
     try_again(net, "missed", "object slipped")
     repeat_or_finish(net)
