@@ -1,17 +1,18 @@
 """Checking what a user says about an object."""
 
 import math
+import os
 from dataclasses import replace
 from pathlib import Path
 
 from verbarm.errors import InputError, choose
-from verbarm_sim.objects import COLOURS, SceneObject, kinds
+from verbarm_sim.objects import COLOURS, FILE_TYPES, LIMITS, SceneObject, kinds
 
-LIMITS = {"mass": (0.001, 1000.0), "friction": (0.0, 5.0), "size": (0.01, 0.5), "opened": (0.0, 1.0)}
+UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
 
 
 def described(obj: str | Path | SceneObject) -> SceneObject:
-    """The object in its standard spelling. Unknown names and impossible numbers raise InputError."""
+    """The object in its standard spelling. Unknown names, impossible numbers and bad files raise InputError."""
     wanted = obj if isinstance(obj, SceneObject) else SceneObject(obj)
     for name, (least, most) in LIMITS.items():
         value = getattr(wanted, name)
@@ -25,14 +26,39 @@ def described(obj: str | Path | SceneObject) -> SceneObject:
             f"An object's position must be two finite numbers and its yaw one, not {place} and {wanted.yaw}."
         )
     colour = wanted.colour and choose("colour", wanted.colour, COLOURS)
-    kind = choose("object", wanted.kind, kinds())
-    _check_options(wanted, kind)
-    return replace(wanted, kind=kind, colour=colour)
+    up = wanted.up and choose("axis", wanted.up, UP_AXES)
+    kind = _file(wanted.kind) if names_a_file(wanted.kind) else choose("object", wanted.kind, kinds())
+    _check_options(wanted, str(kind))
+    wanted = replace(wanted, kind=kind, colour=colour, up=up)
+    if isinstance(kind, Path):
+        from verbarm_sim.importing import load
+
+        try:
+            load(
+                kind, size=wanted.size, up=up
+            )  # It is remembered, so making the object does not read it again.
+        except ValueError as error:
+            raise InputError(str(error)) from error
+    return wanted
+
+
+def names_a_file(kind: str | Path) -> bool:
+    """Whether an object's `kind` is a path, and not a name such as "cube"."""
+    return bool(Path(kind).suffix) or len(Path(kind).parts) > 1
+
+
+def _file(kind: str | Path) -> Path:
+    path = Path(os.path.expanduser(kind))  # noqa: PTH111 (pathlib raises for an unknown user)
+    if path.suffix.lower() not in FILE_TYPES:
+        raise InputError(f"Cannot read the object {path}: its name must end in {', '.join(FILE_TYPES)}.")
+    return path.absolute()
 
 
 def _check_options(wanted: SceneObject, kind: str) -> None:
     table = kinds().get(kind, {})
     name = Path(kind).name
+    if wanted.up and table:
+        raise InputError(f"Only an object from a file has an `up` axis, and this is a {name}.")
     if wanted.opened and "handle" not in table.get("slider", {}):
         raise InputError(f"Only a drawer can be `opened`, and this is a {name}.")
     if wanted.lamp and "lamp" not in table:

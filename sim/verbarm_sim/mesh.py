@@ -1,7 +1,7 @@
 """Triangle meshes."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -15,13 +15,14 @@ from verbarm_sim.rotations import Array, unit
 class Mesh:
     """Vertices (V, 3) in metres about the middle of their bounding box, and outward-wound faces (F, 3).
 
-    `colours` (V, 3) are sRGB from 0 to 255; without them a mesh has its shape's colour. Meshes with the same
-    contents are equal.
+    `colours` (V, 3) are sRGB from 0 to 255; without them a mesh has its shape's colour. `vertex_normals`
+    (V, 3) round it off when it is drawn; without them each face is flat. Meshes with the same contents are equal.
     """
 
     vertices: Array
     faces: NDArray[np.int32]
     colours: NDArray[np.uint8] | None = None
+    vertex_normals: Array | None = None
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Mesh) and self.digest == other.digest
@@ -32,8 +33,8 @@ class Mesh:
     @property
     def arrays(self) -> dict[str, NDArray[Any]]:
         """The contents, by field."""
-        colours = {} if self.colours is None else {"colours": self.colours}
-        return {"vertices": self.vertices, "faces": self.faces, **colours}
+        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: array for name, array in arrays.items() if array is not None}
 
     @cached_property
     def digest(self) -> str:

@@ -12,7 +12,7 @@ import verbarm_assets
 from verbarm_sim.hulls import extent
 from verbarm_sim.rotations import Array, X, Y, Z, about, length, matrix, plain, quaternion, unit
 from verbarm_sim.scene import Slider, Solid
-from verbarm_sim.shapes import Shape, placed
+from verbarm_sim.shapes import Shape, placed, volume_of
 
 COLOURS = {
     "red": (0.8, 0.16, 0.14),
@@ -26,7 +26,8 @@ COLOURS = {
 MATERIALS = {"foam": 350.0, "wood": 1300.0, "metal": math.inf}  # kg/m³ up to which an object looks like each.
 STAND_HEIGHT = 0.105  # m. Room for a forearm.
 STAND_POST = 0.014  # m thick.
-_FILL = {"box": 1.0, "cylinder": math.pi / 4, "capsule": math.pi / 4, "sphere": math.pi / 6}
+LIMITS = {"mass": (0.001, 1000.0), "friction": (0.0, 5.0), "size": (0.01, 0.5), "opened": (0.0, 1.0)}
+FILE_TYPES = (".urdf", ".obj", ".stl")
 # Hulls are round if they are as even as this about some axis, and fill this much of the cylinder round them.
 MOST_OVAL = 1.12  # Widest radius over narrowest. An octagon rolls and a hexagon does not.
 MOST_LOPSIDED = 1.25  # Farther end over nearer end. A dome is past it.
@@ -48,7 +49,8 @@ class SceneObject:
     `friction` acts against both hand and table; `size` is the longest side in metres; `position` is (x, y) on
     the table; `yaw` is in radians, anticlockwise from above. `lying` lays a rod on its side, and `on_stand`
     raises the object so that a hand fits under it. `opened` is the share of its travel by which a drawer
-    starts open, and `lamp` gives a button a light to switch.
+    starts open, and `lamp` gives a button a light to switch. `up` is the axis that points up in a file, such
+    as "y".
     """
 
     kind: str | Path
@@ -62,6 +64,7 @@ class SceneObject:
     on_stand: bool | None = None
     opened: float | None = None
     lamp: bool | None = None
+    up: str | None = None
 
 
 def draw(value: Any, rng: np.random.Generator) -> float:
@@ -71,12 +74,21 @@ def draw(value: Any, rng: np.random.Generator) -> float:
 
 def make(wanted: SceneObject, rng: np.random.Generator) -> Solid:
     """The object's shape, mass, friction and colour, not yet placed."""
-    solid = _of_kind(wanted, rng)
+    solid = (_of_kind if wanted.kind in kinds() else _of_file)(wanted, rng)
     if wanted.friction is not None:
         solid = replace(solid, friction=wanted.friction)
     if wanted.lying:
-        solid = replace(solid, orientation=plain(quaternion(about(Y, math.pi / 2))))
+        solid = replace(solid, orientation=plain(quaternion(_laid_down(solid))))
     return weighing(solid, wanted.mass or solid.mass)
+
+
+def _of_file(wanted: SceneObject, rng: np.random.Generator) -> Solid:
+    from verbarm_sim.importing import load, painted
+
+    solid = load(Path(wanted.kind), size=wanted.size, up=wanted.up)
+    if wanted.colour:
+        return replace(painted(solid, COLOURS[wanted.colour]), name=f"{wanted.colour} {solid.name}")
+    return painted(solid, COLOURS[str(rng.choice(list(COLOURS)))], only_bare=True)
 
 
 def _of_kind(wanted: SceneObject, rng: np.random.Generator) -> Solid:
@@ -121,10 +133,7 @@ def _of_kind(wanted: SceneObject, rng: np.random.Generator) -> Solid:
 
 def volume(solid: Solid) -> float:
     """In cubic metres."""
-    return sum(
-        shape.mesh.volume if shape.mesh else _FILL[shape.kind] * math.prod(shape.size)
-        for shape in solid.shapes
-    )
+    return sum(map(volume_of, solid.shapes))
 
 
 def weighing(solid: Solid, mass: float) -> Solid:
@@ -144,9 +153,19 @@ def standing(
     solid: Solid, x: float, y: float, yaw: float, *, lying: bool = False, height: float = 0.0
 ) -> Solid:
     """The object at rest over (x, y), on a surface at `height`. A lying object's length runs along `yaw`."""
-    rotation = about(Z, yaw) @ about(Y, lying * math.pi / 2)
+    rotation = about(Z, yaw) @ (_laid_down(solid) if lying else np.eye(3))
     z = height + float(extent(solid.shapes, -rotation[2]))
     return replace(solid, position=(x, y, z), orientation=plain(quaternion(rotation)))
+
+
+def _laid_down(solid: Solid) -> Array:
+    """The rotation that rests an object on its side, with its length along x."""
+    if solid.kind in kinds() and not solid.looks:
+        return about(Y, math.pi / 2)
+    from verbarm_sim.importing.resting import settled
+
+    longest = (extent(solid.shapes, np.eye(3)) + extent(solid.shapes, -np.eye(3))).argmax()
+    return settled(solid.shapes, (np.eye(3), about(Z, -math.pi / 2), about(Y, math.pi / 2))[longest])
 
 
 def stand_under(solid: Solid) -> Solid:

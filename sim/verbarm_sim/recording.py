@@ -16,7 +16,7 @@ from verbarm_sim.rotations import Array, matrix
 from verbarm_sim.scene import Scene
 from verbarm_sim.skeleton import Skeleton
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 1
 TICK = 1 / 60  # s between motor commands, and between rows of a recording.
 GRAVITY = 9.81  # m/s²
 
@@ -131,8 +131,7 @@ class Recording:
                 header = json.loads(archive["header"].tobytes(), object_hook=partial(_with_meshes, archive))
                 if header["version"] > FORMAT_VERSION:
                     raise ValueError(f"it has format version {header['version']}, so upgrade verbarm")
-                arrays = _absent_from_version_1(archive) if header["version"] == 1 else {}
-                arrays |= {name: archive[name] for name in _ARRAYS if name not in arrays}
+                arrays = {name: archive[name] for name in _ARRAYS}
         except (EOFError, KeyError, ValueError, zipfile.BadZipFile) as error:
             raise ValueError(f"Cannot read the recording {path}: {error}.") from error
         scene, skeleton = Scene.from_table(header["scene"]), Skeleton.from_tables(header["links"])
@@ -143,7 +142,3 @@ def _with_meshes(archive: Mapping[str, Any], table: dict[str, Any]) -> Any:
     if "digest" not in table:
         return table
     return Mesh(**{field: archive[f"{table['digest']}.{field}"] for field in table["fields"]})
-
-
-def _absent_from_version_1(archive: Mapping[str, Any]) -> dict[str, Any]:
-    return {"lights": np.zeros(archive["object_joints"].shape, bool), "disturbed": np.zeros(0, np.int32)}

@@ -94,8 +94,8 @@ class Scene:
         return cls(
             tuple(map(Solid.from_table, table["objects"])),
             Solid.from_table(table["table"]),
-            table.get("noise", 0.0),
-            tuple(Disturbance(**_revived(each)) for each in table.get("disturbances", ())),
+            table["noise"],
+            tuple(Disturbance(**_revived(each)) for each in table["disturbances"]),
         )
 
     @property

@@ -5,9 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+import numpy as np
+
 from verbarm_sim.mesh import Mesh
 from verbarm_sim.rotations import IDENTITY, Array, Quaternion, Vector, matrix, plain, quaternion
 
+GREY = (0.6, 0.6, 0.6)  # Of a shape that has been given no colour.
+_FILL = {"box": 1.0, "cylinder": math.pi / 4, "sphere": math.pi / 6}
 _HALF = math.sqrt(0.5)
 ALONG: dict[str, Quaternion] = {"x": (0.0, _HALF, 0.0, _HALF), "y": (-_HALF, 0.0, 0.0, _HALF), "z": IDENTITY}
 
@@ -24,7 +28,7 @@ class Shape:
     size: Vector
     position: Vector = (0.0, 0.0, 0.0)
     orientation: Quaternion = IDENTITY
-    colour: Vector = (0.6, 0.6, 0.6)
+    colour: Vector = GREY
     material: str = "plastic"  # Or skin, cloth, foam, wood, metal.
     mesh: Mesh | None = None  # For a hull, which is convex, or a mesh, which is only drawn.
 
@@ -40,7 +44,7 @@ class Shape:
         return cls(**fields)
 
     @classmethod
-    def of_mesh(cls, kind: Literal["hull", "mesh"], mesh: Mesh, colour: Vector) -> "Shape":
+    def of_mesh(cls, kind: Literal["hull", "mesh"], mesh: Mesh, colour: Vector = GREY) -> "Shape":
         """The shape of a mesh whose vertices are in the object's frame, and so not yet about their middle."""
         low, high = mesh.vertices.min(0), mesh.vertices.max(0)
         centred = replace(mesh, vertices=mesh.vertices - (low + high) / 2)
@@ -54,3 +58,23 @@ def placed(shape: Shape, position: Array, rotation: Array) -> Shape:
         position=plain(position + rotation @ shape.position),
         orientation=plain(quaternion(rotation @ matrix(shape.orientation))),
     )
+
+
+def scaled(shape: Shape, factor: float) -> Shape:
+    """The shape when the frame that it belongs to is enlarged about its origin."""
+    return replace(
+        shape,
+        size=plain(np.multiply(shape.size, factor)),
+        position=plain(np.multiply(shape.position, factor)),
+        mesh=shape.mesh and replace(shape.mesh, vertices=shape.mesh.vertices * factor),
+    )
+
+
+def volume_of(shape: Shape) -> float:
+    """In cubic metres."""
+    if shape.mesh:
+        return shape.mesh.volume
+    if shape.kind == "capsule":
+        width, depth, height = shape.size
+        return width * depth * (_FILL["sphere"] * width + _FILL["cylinder"] * (height - width))
+    return _FILL[shape.kind] * math.prod(shape.size)
