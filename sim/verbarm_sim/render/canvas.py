@@ -35,9 +35,12 @@ class Canvas:
             stale_tiles, stale_sun_cells = np.ones(self._tile_grid, bool), np.ones(_SUN_GRID, bool)
         else:
             moved = (pose.boxes != self._shown.boxes).any((1, 2))
+            changed = moved | (pose.parts["colour"] != self._shown.parts["colour"]).any(1)
             shadow_moved = moved & pose.casts_shadow
             boxes = np.stack([self._shown.boxes, pose.boxes], 1)
-            stale_tiles = any_coverage(self._seen_by_camera(boxes[moved]).reshape(-1, 8, 3), self._tile_grid)
+            stale_tiles = any_coverage(
+                self._seen_by_camera(boxes[changed]).reshape(-1, 8, 3), self._tile_grid
+            )
             stale_sun_cells = any_coverage(_seen_by_sun(boxes[shadow_moved]).reshape(-1, 8, 3), _SUN_GRID)
         candidates = tiles.Candidates(
             by_tile=coverage(
@@ -50,11 +53,13 @@ class Canvas:
             seen=np.empty(len(pose.parts), bool),
             shading=np.empty(len(pose.parts), bool),
             spare=np.empty(len(pose.parts), bool),
+            concave=pose.concave,
         )
         tiles.draw_tiles(
             self._image,
             self._work,
             pose.parts,
+            pose.trees,
             candidates,
             self._footprints,
             stale_tiles,

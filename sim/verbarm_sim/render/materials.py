@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from verbarm_sim.render.compiled import along, compiled, constant, dot, f32, inlined, mix, ramp, scaled
-from verbarm_sim.rotations import Vector
+from verbarm_sim.rotations import Array, Vector
 
 PLAIN, PORES, GRAIN, STEEL = range(4)
 
@@ -39,9 +39,16 @@ RING_SPACING = 0.009  # m
 BARE_STEEL = constant((0.42, 0.44, 0.48))
 METAL_DARKNESS = 0.45
 TRIM_SHARE = 0.16  # Of a metal part's half width, is bare steel.
+LAMP_GLOW = 4.0  # Times its own colour: enough to saturate even where only ambient light falls.
+DARK_GLASS, DARK_TINT = 0.06, 0.06  # An unlit lamp's grey, and the share of its colour that is left.
 
 _PERIOD = 16
 _LATTICE = np.random.default_rng(0).random((_PERIOD,) * 3, np.float32)
+
+
+def lamp_colours(colours: Array, *, lit: bool) -> Array:
+    """A lamp's colours (N, 3) when it is on, which are brighter than white, or when it is off."""
+    return colours * LAMP_GLOW if lit else DARK_GLASS + DARK_TINT * colours
 
 
 @inlined

@@ -12,8 +12,8 @@ from verbarm_sim.render.materials import MATERIALS
 from verbarm_sim.rotations import Array, matrix
 from verbarm_sim.shapes import Shape
 
-BOX, CYLINDER, CAPSULE = range(3)
-KINDS = {"box": BOX, "cylinder": CYLINDER, "capsule": CAPSULE, "sphere": CAPSULE}
+BOX, CYLINDER, CAPSULE, MESH = range(4)
+KINDS = {"box": BOX, "cylinder": CYLINDER, "capsule": CAPSULE, "sphere": CAPSULE, "hull": MESH, "mesh": MESH}
 
 Parts = NDArray[np.void]  # Rows of PART.
 PART = np.dtype(
@@ -26,6 +26,8 @@ PART = np.dtype(
         ("colour", "f4", 3),  # Linear light.
         ("gloss", "f4"),
         ("pattern", "i4"),
+        ("painted", "i4"),  # Whether a mesh's colours are those of its vertices.
+        ("tree", "i4", 3),  # A mesh's first node and first triangle among the stage's trees, and its leaves.
     ]
 )
 _REMEMBERED = 512  # Shapes. Those of the person and the room come up in every movie.
@@ -52,16 +54,18 @@ def part(shape: Shape) -> tuple[Any, ...]:
     if shape.material not in MATERIALS:
         raise ValueError(f'Cannot draw the material "{shape.material}". Use one of {", ".join(MATERIALS)}.')
     material = MATERIALS[shape.material]
-    x, y, z = shape.size
-    round_size = {"box": (x, y, z), "sphere": (x, x, x)}.get(shape.kind, (x, x, z))
+    x, _, z = shape.size
+    round_size = {"sphere": (x, x, x), "cylinder": (x, x, z), "capsule": (x, x, z)}.get(shape.kind)
     fields: dict[str, Any] = {
         "kind": KINDS[shape.kind],
         "centre": shape.position,
-        "to_local": (matrix(shape.orientation) * round_size / shape.size).T,
-        "half": np.divide(round_size, 2),
+        "to_local": (matrix(shape.orientation) * (np.divide(round_size, shape.size) if round_size else 1)).T,
+        "half": np.divide(round_size or shape.size, 2),
         "top_radius": x / 2 * (shape.taper if isinstance(shape, Tapered) else 1),
         "colour": np.square(shape.colour),  # A gamma of 2 is near enough to sRGB's, and quick to undo.
         "gloss": material.gloss,
         "pattern": material.pattern,
+        "painted": bool(shape.mesh and shape.mesh.colours is not None),
+        "tree": (0, 0, 0),
     }
     return tuple(fields[name] for name in PART.names or ())

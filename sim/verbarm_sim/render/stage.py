@@ -7,7 +7,9 @@ import numpy as np
 from verbarm_sim.recording import TICK, Recording
 from verbarm_sim.render import looks
 from verbarm_sim.render.coverage import Mask
+from verbarm_sim.render.materials import lamp_colours
 from verbarm_sim.render.parts import PART, Parts, corners, part
+from verbarm_sim.render.trees import Trees, forest
 from verbarm_sim.rotations import IDENTITY, Array, matrix, turn, unit
 
 # Poses are rounded, so that a trunk or an object that only trembles in the solver is not redrawn.
@@ -22,6 +24,8 @@ class Pose(NamedTuple):
     parts: Parts
     boxes: Array  # (N, 8, 3): the corners of a box round each part.
     casts_shadow: Mask  # (N)
+    concave: Mask  # (N)
+    trees: Trees
 
 
 class Stage:
@@ -32,19 +36,28 @@ class Stage:
         links, objects, table = recording.skeleton.links, recording.scene.objects, recording.scene.table
         loads = [  # In the order of `_carrier_frames`. What is lowest comes last, to be found hidden.
             *(looks.link_shapes(link) for link in links),
-            *(solid.shapes for solid in objects),
-            *(solid.slider.shapes if solid.slider else () for solid in objects),
+            *((solid.looks or solid.shapes) + solid.lamp for solid in objects),
+            *(solid.slider.shapes + solid.slider.handle if solid.slider else () for solid in objects),
             (*table.shapes, *looks.table_legs(table)),
             looks.room_shapes(),
         ]
         shapes = [shape for load in loads for shape in load]
         self._carriers = np.repeat(np.arange(len(loads)), [len(load) for load in loads])
         shadowless = [number for number, link in enumerate(links) if not looks.casts_shadow(link)]
+        parts = np.array(list(map(part, shapes)), PART)
+        trees, parts["tree"] = forest([shape.mesh for shape in shapes])
         self._local = Pose(
-            parts=np.array(list(map(part, shapes)), PART),
+            parts=parts,
             boxes=np.array(list(map(corners, shapes))),
             casts_shadow=~np.isin(self._carriers, shadowless),
+            concave=np.array([shape.kind == "mesh" for shape in shapes]),
+            trees=trees,
         )
+        self._lamps = {
+            number: np.flatnonzero(self._carriers == len(links) + number)[-len(solid.lamp) :]
+            for number, solid in enumerate(objects)
+            if solid.lamp
+        }
         self._slider_axes = np.reshape([s.slider.axis if s.slider else (0, 0, 0) for s in objects], (-1, 3))
         self._fixed_positions = np.array([table.position, (0, 0, 0)])
         self._fixed_rotations = matrix([table.orientation, IDENTITY])
@@ -59,6 +72,10 @@ class Stage:
         carriers = (own, own + len(self._recording.scene.objects))
         return [number for number, carrier in enumerate(self._carriers) if carrier in carriers]
 
+    def parts_of_lamps(self) -> list[int]:
+        """The numbers of the parts that draw lamps."""
+        return [int(number) for lamp in self._lamps.values() for number in lamp]
+
     def pose(self, time: float) -> Pose:
         """The stage at a time in seconds. Before the start and after the end, nothing moves."""
         positions, rotations = (frames[self._carriers] for frames in self._carrier_frames(time))
@@ -66,7 +83,10 @@ class Stage:
         parts = self._local.parts.copy()
         parts["centre"] = positions + turn(rotations, parts["centre"])
         parts["to_local"] = parts["to_local"] @ inverses
-        return Pose(parts, positions[:, None] + self._local.boxes @ inverses, self._local.casts_shadow)
+        lights = self._recording.lights[min(max(round(time / TICK), 0), len(self._recording) - 1)]
+        for number, lamp in self._lamps.items():
+            parts["colour"][lamp] = lamp_colours(parts["colour"][lamp], lit=lights[number])
+        return self._local._replace(parts=parts, boxes=positions[:, None] + self._local.boxes @ inverses)
 
     def _carrier_frames(self, time: float) -> tuple[Array, Array]:
         recording, last = self._recording, len(self._recording) - 1

@@ -28,17 +28,19 @@ from verbarm_sim.render.compiled import (
 )
 from verbarm_sim.render.coverage import Mask
 from verbarm_sim.render.materials import PLAIN
-from verbarm_sim.render.parts import Parts
+from verbarm_sim.render.parts import MESH, Parts
 from verbarm_sim.render.rays import FAR, NO_PART, PACKET, RAYS, intersect
 from verbarm_sim.render.shading import (
     SURFACES,
     TO_SUN,
+    add_mesh_surface,
     add_surface,
     clear_surfaces,
     hit_point,
     light,
     paint_pattern,
 )
+from verbarm_sim.render.trees import Trees
 from verbarm_sim.rotations import Array, X, unit
 
 Image = NDArray[np.uint8]  # (height, width, 3)
@@ -89,6 +91,7 @@ class Candidates(NamedTuple):
     seen: Mask  # (parts): room for those that show in the tile being drawn.
     shading: Mask  # (parts): and for those that shade it.
     spare: Mask  # (parts)
+    concave: Mask  # (parts): those that can shade themselves.
 
 
 @compiled
@@ -101,7 +104,7 @@ def _aim(work: Record, count: int) -> None:
             ray,
             normalised(transformed(to_direction, (work.column[ray], work.row[ray], f32(1)))),
         )
-        rays.distance[ray], rays.part[ray] = FAR, NO_PART
+        rays.distance[ray], rays.part[ray], rays.leaving[ray] = FAR, NO_PART, NO_PART
 
 
 @inlined
@@ -116,7 +119,7 @@ def _aim_at_sun(work: Record, count: int) -> None:
         origin = along(hit_point(rays, ray), get(work.surfaces.normal, ray), SHADOW_BIAS)
         put(sun_rays.origin, ray, origin)
         put(sun_rays.direction, ray, TO_SUN)
-        sun_rays.distance[ray], sun_rays.part[ray] = FAR, NO_PART
+        sun_rays.distance[ray], sun_rays.part[ray], sun_rays.leaving[ray] = FAR, NO_PART, rays.part[ray]
         column, row, _ = along(SUN_GRID_ORIGIN, transformed(to_grid, origin), f32(1))
         work.sun_cell[ray] = _sun_index(row) * SUN_CELLS + _sun_index(column)
 
@@ -139,7 +142,7 @@ def _find_footprint(work: Record, footprint: Record) -> float:
 
 @compiled
 def _choose_shading(candidates: Candidates, footprint: Record, lowest: float) -> None:
-    """Note the parts that lie over a footprint. Parts are convex, so one seen alone cannot shade the tile."""
+    """Note the parts that lie over a footprint. A convex one that is seen alone cannot shade the tile."""
     shading, seen, parts_seen = candidates.shading, candidates.seen, 0
     for number in range(len(shading)):
         shading[number] = False
@@ -149,7 +152,9 @@ def _choose_shading(candidates: Candidates, footprint: Record, lowest: float) ->
         for number in range(len(shading)):
             shading[number] |= in_cell[number]
     for number in range(len(shading)):
-        shading[number] &= (candidates.heights[number] > lowest) & (parts_seen > seen[number])
+        shading[number] &= (candidates.heights[number] > lowest) & (
+            (parts_seen > seen[number]) | candidates.concave[number]
+        )
 
 
 @compiled
@@ -164,29 +169,34 @@ def _lowest(rays: Record, count: int) -> float:
 
 
 @compiled
-def _look(work: Record, count: int, parts: Parts, heights: Array, wanted: Mask, seen: Mask) -> None:
+def _look(
+    work: Record, count: int, parts: Parts, trees: Trees, heights: Array, wanted: Mask, seen: Mask
+) -> None:
     """Find the surfaces at the workspace's columns and rows, among some parts, and note which were hit."""
     _aim(work, count)
     lowest = -float(FAR)
     for number in range(len(parts)):
         within_reach = wanted[number] and heights[number] > lowest
-        seen[number] = within_reach and intersect(work.rays, count, parts[number], number)
+        seen[number] = within_reach and intersect(work.rays, count, parts[number], number, trees)
         if seen[number]:
             lowest = _lowest(work.rays, count)
     clear_surfaces(work.surfaces, count)
     for number in range(len(parts)):
         if seen[number]:
-            add_surface(work.rays, count, parts[number], number, work.surfaces)
+            if parts[number].kind == MESH:
+                add_mesh_surface(work.rays, count, parts[number], number, trees, work.surfaces)
+            else:
+                add_surface(work.rays, count, parts[number], number, work.surfaces)
             if parts[number].pattern != PLAIN:
                 paint_pattern(work.rays, count, parts[number], number, work.surfaces)
     _aim_at_sun(work, count)
 
 
 @compiled
-def _shade(work: Record, count: int, parts: Parts, wanted: Mask, shading: Mask) -> None:
+def _shade(work: Record, count: int, parts: Parts, trees: Trees, wanted: Mask, shading: Mask) -> None:
     """Light the surfaces, under the shadows of some parts, and note which cast any."""
     for number in range(len(parts)):
-        shading[number] = wanted[number] and intersect(work.sun_rays, count, parts[number], number)
+        shading[number] = wanted[number] and intersect(work.sun_rays, count, parts[number], number, trees)
     light(work.rays, count, work.sun_rays, work.surfaces)
 
 
@@ -212,7 +222,7 @@ def _average_corners(work: Record) -> int:
 
 @compiled
 def _smooth_edges(
-    work: Record, edges: int, left: int, top: int, parts: Parts, candidates: Candidates
+    work: Record, edges: int, left: int, top: int, parts: Parts, trees: Trees, candidates: Candidates
 ) -> None:
     """Cast more rays through the pixels on edges, at only those parts that the corners' rays found."""
     samples = len(SAMPLES)
@@ -223,8 +233,8 @@ def _smooth_edges(
                 work.column[edge * samples + sample] = left + pixel % STRIDE + SAMPLES[sample][0]
                 work.row[edge * samples + sample] = top + pixel // STRIDE + SAMPLES[sample][1]
         count = math.ceil(len(batch) * samples / VECTOR) * VECTOR
-        _look(work, count, parts, candidates.heights, candidates.seen, candidates.spare)
-        _shade(work, count, parts, candidates.shading, candidates.spare)
+        _look(work, count, parts, trees, candidates.heights, candidates.seen, candidates.spare)
+        _shade(work, count, parts, trees, candidates.shading, candidates.spare)
         for edge, pixel in enumerate(batch):
             for channel in range(3):
                 total = work.pixels[channel, pixel]
@@ -235,16 +245,23 @@ def _smooth_edges(
 
 @compiled
 def _draw_tile(
-    work: Record, left: int, top: int, parts: Parts, in_tile: Mask, candidates: Candidates, footprint: Record
+    work: Record,
+    left: int,
+    top: int,
+    parts: Parts,
+    trees: Trees,
+    in_tile: Mask,
+    candidates: Candidates,
+    footprint: Record,
 ) -> None:
     """Leave a tile's colours in the workspace's pixels."""
     for row in range(STRIDE):
         for column in range(STRIDE):
             work.column[row * STRIDE + column], work.row[row * STRIDE + column] = left + column, top + row
-    _look(work, len(work.row), parts, candidates.heights, in_tile, candidates.seen)
+    _look(work, len(work.row), parts, trees, candidates.heights, in_tile, candidates.seen)
     _choose_shading(candidates, footprint, _find_footprint(work, footprint))
-    _shade(work, len(work.row), parts, candidates.shading, candidates.shading)
-    _smooth_edges(work, _average_corners(work), left, top, parts, candidates)
+    _shade(work, len(work.row), parts, trees, candidates.shading, candidates.shading)
+    _smooth_edges(work, _average_corners(work), left, top, parts, trees, candidates)
 
 
 @entry_point
@@ -252,6 +269,7 @@ def draw_tiles(
     image: Image,
     work: Record,
     parts: Parts,
+    trees: Trees,
     candidates: Candidates,
     footprints: NDArray[np.void],
     stale_tiles: Mask,
@@ -268,7 +286,14 @@ def draw_tiles(
                 continue
             left, top = tile_column * TILE, tile_row * TILE
             _draw_tile(
-                work, left, top, parts, candidates.by_tile[tile_row, tile_column], candidates, footprint
+                work,
+                left,
+                top,
+                parts,
+                trees,
+                candidates.by_tile[tile_row, tile_column],
+                candidates,
+                footprint,
             )
             for row in range(min(TILE, height - top)):
                 pixels = image[top + row, left:]
