@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 
 if TYPE_CHECKING:
+    from verbarm import nets as nets
+    from verbarm import parts as parts
     from verbarm.agent import Agent as Agent
     from verbarm.demonstration import demo as demo
     from verbarm.episode import Episode as Episode
@@ -13,38 +15,59 @@ if TYPE_CHECKING:
     from verbarm.evaluation import evaluate as evaluate
     from verbarm.informant import Informant as Informant
     from verbarm.learning import learn as learn
+    from verbarm.linking.measuring import Phases as Phases
+    from verbarm.nets import analyze as analyze
+    from verbarm.own_schemas import load_schemas as load_schemas
+    from verbarm.schemas import SCHEMAS as SCHEMAS
+    from verbarm.schemas.schema import Schema as Schema
+    from verbarm.session import Session as Session
     from verbarm.sets.generating import generate as generate
     from verbarm.sets.generating import label as label
     from verbarm.sets.scenario_set import ScenarioSet as ScenarioSet
     from verbarm_lexicon import Lexicon as Lexicon
     from verbarm_sim.objects import SceneObject as SceneObject
     from verbarm_sim.render import Camera as Camera
+    from verbarm_xschemas import Call as Call
+    from verbarm_xschemas import Net as Net
+    from verbarm_xschemas import NetBuilder as NetBuilder
 
 gymnasium.register("verbarm/Obey-v0", entry_point="verbarm.envs.obey:ObeyEnv")
 
 # Each name's module is imported when the name is first used, so that the command line starts quickly.
 _HOMES = {
     "Agent": "verbarm.agent",
+    "Call": "verbarm_xschemas",
     "Camera": "verbarm_sim.render",
     "Episode": "verbarm.episode",
     "Informant": "verbarm.informant",
     "InputError": "verbarm.errors",
     "Lexicon": "verbarm_lexicon",
+    "Net": "verbarm_xschemas",
+    "NetBuilder": "verbarm_xschemas",
+    "Phases": "verbarm.linking.measuring",
+    "SCHEMAS": "verbarm.schemas",
     "ScenarioSet": "verbarm.sets.scenario_set",
     "SceneObject": "verbarm_sim.objects",
+    "Schema": "verbarm.schemas.schema",
+    "Session": "verbarm.session",
+    "analyze": "verbarm.nets",
     "demo": "verbarm.demonstration",
     "evaluate": "verbarm.evaluation",
     "generate": "verbarm.sets.generating",
     "label": "verbarm.sets.generating",
     "learn": "verbarm.learning",
+    "load_schemas": "verbarm.own_schemas",
 }
+_MODULES = ("nets", "parts")
 
 
 def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"verbarm.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'verbarm' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:
-    return sorted(_HOMES)
+    return sorted((*_HOMES, *_MODULES))

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from verbarm import display
 from verbarm.linking.features import FStruct
 from verbarm_sim.recording import TICK, Recording
 from verbarm_xschemas import Firing, Net
@@ -41,6 +42,17 @@ class Episode:
     def save_movie(self, path: str | PathLike[str], **options: Any) -> Path:
         """Film the episode as an MP4 or GIF. `docs/movies.md` lists the options."""
         return save_movie([self], Path(path), **options)
+
+    def _repr_html_(self) -> str:
+        facts = {
+            "object": self.target,
+            "goal": self.goal,
+            "result": display.outcome(self.failure),
+            "features": self.features,
+            "label": self.label,
+            "informant": self.informant_label and f"{self.informant_label} (model-labelled)",
+        }
+        return display.filmed(self.save_movie) + display.facts(facts)
 
 
 def save_movie(episodes: Sequence[Episode], path: Path, *, show_net: bool = False, **options: Any) -> Path:

@@ -1,12 +1,14 @@
 """Several commands in one world."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
+from verbarm import display
 from verbarm.describing import described
 from verbarm.episode import Episode, save_movie
 from verbarm.errors import InputError, choose
@@ -17,6 +19,7 @@ from verbarm.schemas import objection, schema_of, values_with
 from verbarm.understanding import Understanding
 from verbarm_sim.objects import SceneObject, kinds, make
 from verbarm_sim.scene import Scene, Solid
+from verbarm_sim.window import NoWindow, Window
 
 Thing = str | PathLike[str] | SceneObject
 Chooser = Callable[[Mapping[Any, Solid]], Any]
@@ -37,16 +40,21 @@ class Session:
         scene: Scene | None,
         rng: np.random.Generator,
         conditions: Conditions,
+        *,
+        gui: bool = False,
     ) -> None:
         self.episodes: list[Episode] = []
-        self._understanding, self._informant, self._rng, self._conditions = (
-            understanding,
-            informant,
-            rng,
-            conditions,
-        )
-        self._performer = scene and Performer(scene, rng, conditions)
+        self._understanding, self._informant, self._rng = understanding, informant, rng
+        try:
+            self._window = Window() if gui else None
+        except NoWindow as error:
+            raise InputError(f"{error} Without --gui, --video FILE films the same action.") from None
+        self._conditions = replace(conditions, watcher=self._window.watch) if self._window else conditions
+        self._performer = Performer(scene, rng, self._conditions) if scene else None
+        self._staged: Thing | None = None  # How the first command described its object, if there is no scene.
         self._closed = False
+        if self._window and self._performer:
+            self._window.watch(self._performer.senses.scene, self._performer.senses.observation)
 
     def __enter__(self) -> Self:
         return self
@@ -59,11 +67,17 @@ class Session:
         self._closed = True
         if self._performer:
             self._performer.close()
+        if self._window:
+            self._window.close()
 
     @property
     def objects(self) -> list[str]:
         """The names of the objects in the world."""
         return [solid.name for solid in self._performer.senses.scene.objects] if self._performer else []
+
+    def destination(self, on: str | None) -> int | None:
+        """The place in `objects` of what `on` names, or None for the table."""
+        return None if on is None or on.strip().casefold() == "table" else self._number(on)
 
     def do(self, command: str, obj: Thing | None = None, *, on: str | None = None) -> Episode:
         """Obey a command. `on` names the object on or in which something is to be put down."""
@@ -97,6 +111,17 @@ class Session:
             raise InputError("There is nothing to film: no command has been given.")
         return save_movie(self.episodes, Path(path), **options)
 
+    def _repr_html_(self) -> str:
+        rows = [(each.target, each.goal, display.outcome(each.failure), each.label) for each in self.episodes]
+        objects = display.facts({"objects": ", ".join(self.objects) or "none yet"})
+        if not rows:
+            return objects
+        return (
+            display.filmed(self.save_movie)
+            + objects
+            + display.table(("Object", "Goal", "Result", "Label"), rows)
+        )
+
     def _act(
         self,
         goal_for: Callable[[Solid, bool], FStruct],
@@ -106,7 +131,7 @@ class Session:
     ) -> Episode:
         if self._closed:
             raise InputError("This world has been closed.")
-        destination = None if on is None or on.strip().casefold() == "table" else self._number(on)
+        destination = self.destination(on)
         if self._performer is None:
             if obj is None:
                 obj = choose_from({kind: make(SceneObject(kind), self._rng) for kind in kinds()})
@@ -115,12 +140,13 @@ class Session:
             self._performer, episode = begin(
                 goal_for(solid, False), wanted, solid, self._rng, self._conditions
             )
+            self._staged = obj
         else:
             senses = self._performer.senses
             if obj is not None:
                 target = self._number(obj)
             elif self.episodes:
-                target = senses.target
+                target = self.episodes[-1].recording.target
             else:
                 target = choose_from(
                     {
@@ -142,6 +168,10 @@ class Session:
         """The object with this name, or the only one of this kind."""
         if not self._performer:
             raise InputError(f'There is no "{obj}": open a scene to name its objects.')
+        if obj == self._staged:
+            return 0
+        if isinstance(obj, SceneObject):
+            raise InputError(f"The table is already set. Name one of: {', '.join(self.objects)}.")
         solids, name = self._performer.senses.scene.objects, " ".join(str(obj).casefold().split())
         names = [each.casefold() for each in self.objects]
         alike = [

@@ -42,6 +42,11 @@ class Understanding:
             raise InputError(
                 "This lexicon was not learned from the arm's actions: its senses name no schema."
             )
+        if goal["schema"] not in self._schemas:
+            raise InputError(
+                f'This lexicon obeys "{command}" with the schema {goal["schema"]},'
+                " which the arm was not given. Add it with --schema FILE or `schemas=`."
+            )
         return checked(goal, values_with(self._schemas))
 
     def object_for(self, command: str, candidates: Mapping[K, Solid], rng: np.random.Generator) -> K:

@@ -95,6 +95,11 @@ class Lexicon:
         senses = sum(len(slot.senses) for slot in self.slots)
         return f"<Lexicon of {sum(map(len, self.words))} words and {senses} senses>"
 
+    def _repr_html_(self) -> str:
+        from .display import html
+
+        return html(self)
+
     def _command(self, command: str) -> Command:
         return Command(self.parse(command), self.features, self.slots, self.labels)
 

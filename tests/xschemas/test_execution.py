@@ -495,3 +495,18 @@ def test_a_replay_has_the_engines_marking_at_every_tick(last):
     replay = Replay(execution.net, execution.trace)
     assert {time: replay.marking(time) for time in markings} == markings
     assert set(replay.running(TICK)) == {"long", "get", "get/grip", "cut short"}
+
+
+def test_a_late_call_waits_for_a_percept_as_patiently_as_an_early_one():
+    begins = 2 * PATIENCE
+    body = FakeBody(near=lambda time: time >= begins + PATIENCE / 2)
+    nets = Subschemas(get=[step("notice", "start", "done", when=(NEAR,))])
+    dawdle = step("dawdle", "start", "p", ticks=round(begins / TICK))
+    assert succeeded(run(dawdle, call("get", "p", "done"), body=body, subschemas=nets))
+
+
+def test_what_runs_inside_an_aborted_call_ends_when_the_call_does():
+    nets = Subschemas(get=[step("reach", "start", "done", ticks=FOREVER)])
+    body = FakeBody(near=lambda time: time >= 1)
+    execution = run(call("get", "start", "done", until=(NEAR,)), body=body, subschemas=nets)
+    assert spans(execution)["get/reach"] == spans(execution)["get"] == (0, 1, "aborted")

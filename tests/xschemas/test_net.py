@@ -78,3 +78,19 @@ def test_editing_an_unknown_transition_lists_the_known_ones(net, edit):
 
 def test_a_net_can_be_sent_to_a_worker(net):
     assert pickle.loads(pickle.dumps(net)) == net
+
+
+@pytest.mark.parametrize(
+    ("does", "weight", "message"), [(Request("push"), 0, "less than 1"), (None, 1, "nothing that could fail")]
+)
+def test_otherwise_needs_a_weight_and_something_that_can_fail(does, weight, message):
+    net = NetBuilder("careful")
+    net.transition("go", "start", to="done", does=does, otherwise={"lost": weight})
+    with pytest.raises(ValueError, match=message):
+        net.build()
+
+
+def test_a_silenced_transition_cannot_fail():
+    net = NetBuilder("careful")
+    net.transition("go", "start", to="done", does=Request("push"), otherwise="lost")
+    assert net.build().silencing("go").places == ("start", "done")

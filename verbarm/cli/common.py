@@ -13,14 +13,13 @@ Jobs = Annotated[int | None, Option(help="Worker processes. [default: all cores]
 Language = Annotated[str, Option(help="The language of the words.")]
 AnyLanguage = Annotated[str | None, Option(help="The language of a shipped lexicon. [default: english]")]
 LexiconFile = Annotated[Path | None, Option(help="A lexicon that `verbarm learn` wrote.")]
+SchemaFiles = Annotated[
+    list[Path] | None,
+    Option("--schema", metavar="FILE", help="A Python file with schemas of your own. May be repeated."),
+]
 SetFolder = Annotated[Path, Argument(metavar="SET", help="A folder that `verbarm generate` wrote.")]
 
 
 def report(as_json: bool, result: Mapping[str, Any], text: str) -> None:
     """Print a command's result, for a program or for a person."""
     print(json.dumps(result, default=str) if as_json else text)
-
-
-def fstruct_text(fstruct: Mapping[str, object]) -> str:
-    """An f-struct as `--where` would take it."""
-    return " ".join(f"{name}={value}" for name, value in fstruct.items())

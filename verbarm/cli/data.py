@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import verbarm
-from verbarm.cli.common import Jobs, Json, Language, Seed, SetFolder, report
+from verbarm.cli.common import Jobs, Json, Language, SchemaFiles, Seed, SetFolder, report
 
 
 def demo(
@@ -29,6 +29,7 @@ def generate(
     video: Annotated[bool, Option(help="Film each scenario.")] = True,
     noise: Annotated[float, Option(help="The error of perception, in metres.")] = 0.0,
     clutter: Annotated[int, Option(help="How many other objects stand about.")] = 0,
+    schemas: SchemaFiles = None,
     jobs: Jobs = None,
     json: Json = False,
 ) -> None:
@@ -41,6 +42,7 @@ def generate(
         video=video,
         noise=noise,
         clutter=clutter,
+        schemas=schemas or (),
         jobs=jobs,
         progress=True,
     )
@@ -55,9 +57,16 @@ def generate(
     )
 
 
-def label(folder: SetFolder, language: Language = "english", jobs: Jobs = None, json: Json = False) -> None:
-    """Have the model informant label a set's scenarios."""
-    counts = verbarm.label(folder, language, jobs=jobs, progress=True)
+def label(
+    folder: SetFolder,
+    language: Language = "english",
+    word: Annotated[str | None, Option(help="Give them this label, and do not ask the informant.")] = None,
+    where: Annotated[str | None, Option(help='Which scenarios get --word, as in "schema=shake".')] = None,
+    jobs: Jobs = None,
+    json: Json = False,
+) -> None:
+    """Have the model informant label a set's scenarios, or give them a word of your own."""
+    counts = verbarm.label(folder, language, word=word, where=where, jobs=jobs, progress=True)
     unlabelled = counts.pop(None, 0)
     lines = [f"{counts.total()} scenarios are model-labelled; no word fits {unlabelled}."]
     lines += [f"{number:6} {words}" for words, number in counts.most_common()]

@@ -7,21 +7,22 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from verbarm import nets
-from verbarm.cli.common import Json, report
+from verbarm.cli.common import Json, SchemaFiles, report
 
 if TYPE_CHECKING:
     from verbarm_xschemas.analysis import Analysis
 
-Name = Annotated[str, Argument(metavar="NAME|FILE.pnml", help="A schema, such as slide, or a PNML file.")]
+Name = Annotated[str, Argument(metavar="NAME|FILE", help="A schema, such as slide, or a .pnml or .py file.")]
 
 
 def show(
     name: Name,
     out: Annotated[Path | None, Option(help="Also draw it to this .svg, .png or .pdf file.")] = None,
+    schemas: SchemaFiles = None,
     json: Json = False,
 ) -> None:
     """List a net's transitions, or draw it."""
-    net = nets.find(name)
+    net = nets.find(name, schemas or ())
     report(json, asdict(net) | {"places": net.places, "drawing": out}, nets.show(net, out))
 
 
@@ -30,18 +31,22 @@ def analyze(
     limit: Annotated[
         int | None, Option(min=1, help="The most states to visit. [default: 500000, fewer for a large net]")
     ] = None,
+    schemas: SchemaFiles = None,
     json: Json = False,
 ) -> None:
     """Find a net's reachable states, bounds and deadlocks."""
-    analysis = nets.analyze(name, limit=limit)
+    analysis = nets.analyze(name, schemas or (), limit=limit)
     report(json, asdict(analysis), _text(analysis))
 
 
 def export(
-    name: Name, out: Annotated[Path, Option(help="The .pnml file to write.")], json: Json = False
+    name: Name,
+    out: Annotated[Path, Option(help="The .pnml file to write.")],
+    schemas: SchemaFiles = None,
+    json: Json = False,
 ) -> None:
     """Write a net as PNML, for other Petri net tools."""
-    path = nets.export(name, out)
+    path = nets.export(name, out, schemas or ())
     report(json, {"file": path}, f"Wrote {path}.")
 
 

@@ -1,11 +1,14 @@
 """A schema is one bundle: its net, its phases, its effect, and how to pose problems for it."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
+from verbarm import display
+from verbarm.errors import InputError
 from verbarm.linking.features import FStruct
 from verbarm.linking.measuring import Phases
 from verbarm_sim.objects import SceneObject
@@ -16,20 +19,29 @@ from verbarm_xschemas.net import Value
 
 Parameters = dict[str, Value]
 T = TypeVar("T")
+UNMEASURED = Phases(effort=(), motion=())  # Leaves the world's features, schema, posture and aspect.
+
+
+def still_on_the_table(goal: FStruct, recording: Recording) -> str | None:
+    """The least that any schema must achieve."""
+    return "object fell off the table" if recording.object_position[-1, 2] < 0 else None
 
 
 @dataclass(frozen=True)
 class Schema:
-    """Everything that verbarm knows about one kind of action."""
+    """Everything that verbarm knows about one kind of action. Only the net is required."""
 
     net: Net
-    phases: Phases
+    phases: Phases = UNMEASURED
     # Goal to parameters (§4.2.2). Repetition and the choice of posture are linked for every schema alike.
-    parameters: Callable[[FStruct, Solid, np.random.Generator], Parameters]
+    parameters: Callable[[FStruct, Solid, np.random.Generator], Parameters] = lambda goal, solid, rng: {}
     # Why the recording does not show what the schema is for, or None if it does.
-    shortfall: Callable[[FStruct, Recording], str | None]
-    # A goal and an object for it, for the generator.
-    sample: Callable[[np.random.Generator], tuple[FStruct, SceneObject]]
+    shortfall: Callable[[FStruct, Recording], str | None] = still_on_the_table
+    # A goal and an object for it, for the generator, which adds the feature `schema`.
+    sample: Callable[[np.random.Generator], tuple[FStruct, SceneObject]] = lambda rng: (
+        {},
+        SceneObject("cube"),
+    )
     # Why the goal cannot apply to the object at all, or None.
     objection: Callable[[FStruct, Solid], str | None] = lambda goal, solid: None
     # The object with the details filled in that this goal needs, such as a stand.
@@ -44,6 +56,27 @@ class Schema:
     suits: Callable[[FStruct, Solid], bool] = lambda goal, solid: True
     # The share of generated scenarios, relative to other schemas.
     weight: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.net, Net):
+            raise InputError(f"A schema needs a Net, as `build()` gives, not a {type(self.net).__name__}.")
+        if not self.name or self.name != "".join(self.name.casefold().split()):
+            raise InputError(f'A schema\'s name is one word in lower case, not "{self.name}".')
+        if not isinstance(self.phases, Phases):
+            raise InputError(f"A schema's phases are a Phases, not a {type(self.phases).__name__}.")
+        if not 0 < self.weight < math.inf:
+            raise InputError(f"A schema's weight is a positive number, not {self.weight}.")
+
+    def __repr__(self) -> str:
+        return f"<Schema {self.name} of {len(self.net.transitions)} transitions>"
+
+    def _repr_html_(self) -> str:
+        facts = {
+            "schema": self.name,
+            "force and dur from": ", ".join(self.phases.effort),
+            "accel and dir from": ", ".join(self.phases.motion),
+        }
+        return display.facts(facts) + display.drawing(self.net)
 
     @property
     def name(self) -> str:

@@ -8,12 +8,15 @@ from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 
+from verbarm.display import fstruct_text
 from verbarm.errors import InputError
 from verbarm.informant import Informant
-from verbarm.linking.features import FStruct
+from verbarm.linking.features import VALUES, FStruct
+from verbarm.own_schemas import Own, listed, with_own
 from verbarm.parallel import mapped
 from verbarm.performing import Conditions, enact
-from verbarm.sets.sampling import TRIAL_DRAWS, constraints, generator_for, problem
+from verbarm.sets.fingerprints import fingerprint
+from verbarm.sets.sampling import TRIAL_DRAWS, constraints, generator_for, problem, terms_of
 from verbarm.sets.scenario_set import FORMAT_VERSION, INDEX, MANIFEST, ScenarioSet, movie_path, recording_path
 from verbarm.storage import atomically, claim
 from verbarm_sim.recording import Recording
@@ -30,21 +33,24 @@ def generate(
     video: bool = True,
     noise: float = 0.0,
     clutter: int = 0,
+    schemas: Own = (),
     jobs: int | None = None,
     progress: bool = False,
 ) -> ScenarioSet:
     """Perform `count` sampled goals and store them in the folder `out`. Failures are kept.
 
-    A set that was made with the same settings is continued up to `count`. Any other contents are refused.
+    `schemas` are the user's own, which are drawn beside the shipped ones. A set that was made with the same
+    settings and schemas is continued up to `count`. Any other contents are refused.
     """
     if not 1 <= count <= MOST_SCENARIOS:
         raise InputError(f"The number of scenarios is from 1 to {MOST_SCENARIOS:,}, not {count}.")
-    folder, wanted, conditions = Path(out), constraints(where), Conditions(noise=noise, clutter=clutter)
-    problem(generator_for(seed, 0), wanted, draws=TRIAL_DRAWS)  # Refused before anything is written.
-    scenarios = _open(
-        folder,
-        {"seed": seed, "settings": {"where": wanted, "video": video, "noise": noise, "clutter": clutter}},
-    )
+    folder, own = Path(out), listed(schemas)
+    conditions = Conditions(with_own(own), noise=noise, clutter=clutter)
+    wanted = constraints(where, conditions.schemas)
+    problem(generator_for(seed, 0), wanted, conditions.schemas, TRIAL_DRAWS)  # Before anything is written.
+    settings = {"where": wanted, "video": video, "noise": noise, "clutter": clutter}
+    fingerprints = {schema.name: fingerprint(schema) for schema in own}
+    scenarios = _open(folder, {"seed": seed, "schemas": fingerprints, "settings": settings})
     task = partial(_scenario, folder.resolve(), seed, wanted, video, conditions)
     with (folder / INDEX).open("ab") as index:
         index.truncate(scenarios.index_size)
@@ -66,8 +72,8 @@ def _open(folder: Path, settings: dict[str, object]) -> ScenarioSet:
             )
     scenarios = ScenarioSet(folder)
     for name, value in settings.items():
-        if scenarios.manifest[name] != value:
-            stored, asked = json.dumps(scenarios.manifest[name]), json.dumps(value)
+        if scenarios.manifest.get(name) != value:
+            stored, asked = json.dumps(scenarios.manifest.get(name)), json.dumps(value)
             raise InputError(
                 f"{folder} holds a set with {name} {stored}, not {asked}. Choose another folder."
             )
@@ -105,17 +111,40 @@ def label(
     scenarios: ScenarioSet | str | PathLike[str],
     language: str = "english",
     *,
+    word: str | None = None,
+    where: str | Mapping[str, object] | None = None,
     jobs: int | None = None,
     progress: bool = False,
 ) -> Counter[str | None]:
-    """Have the informant label every scenario, and count its labels. They are stored as model-labelled."""
+    """Have the informant label every scenario, and count the labels. They are stored as model-labelled.
+
+    With `word`, that is instead the label of each scenario whose measured features meet `where`.
+    """
     scenarios = scenarios if isinstance(scenarios, ScenarioSet) else ScenarioSet(scenarios)
+    if word is not None:
+        return _name(scenarios, language, word, where)
+    if where is not None:
+        raise InputError("`where` chooses the scenarios that get `word`. Give both, or neither.")
     informant, names = Informant(language), [scenario.id for scenario in scenarios]
     task = partial(_label, informant.language)
     paths = [recording_path(scenarios.folder.resolve(), name) for name in names]
     labels = list(mapped(task, paths, jobs, "Labelling" if progress else None))
     scenarios.labels.replace_informants(informant.language, zip(names, labels, strict=True))
     return Counter(labels)
+
+
+def _name(
+    scenarios: ScenarioSet, language: str, word: str, where: str | Mapping[str, object] | None
+) -> Counter[str | None]:
+    names = [*dict.fromkeys((*VALUES["schema"], *scenarios.manifest.get("schemas", ())))]
+    terms = terms_of(where, {**VALUES, "schema": names}).items()
+    labels = {
+        each.id: word for each in scenarios if terms <= (each.features | {"object": each.object}).items()
+    }
+    if not labels:
+        raise InputError(f"No scenario in {scenarios.folder} has {fstruct_text(dict(terms))}.")
+    scenarios.add_labels(labels, language)
+    return Counter(labels.values())
 
 
 def _label(language: str, path: Path) -> str | None:

@@ -1,7 +1,7 @@
 """A set's labels: one row for each response, in SQLite."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -52,23 +52,50 @@ class LabelStore:
             pass
 
     def replace_informants(self, language: str, labels: Iterable[tuple[str, str | None]]) -> None:
-        """Store the informant's (scenario, label) pairs in place of its earlier ones. People's stay."""
+        """Store the informant's (scenario, label) pairs in place of its earlier ones. Others' stay."""
         now = datetime.now(UTC).isoformat(timespec="seconds")
         rows = [
             (name, language, INFORMANT, now, trial, label or "", label)
             for trial, (name, label) in enumerate(labels)
         ]
         with self._transaction() as database:
-            database.execute("DELETE FROM responses WHERE language = ? AND source = 'model'", (language,))
+            database.execute(
+                "DELETE FROM responses WHERE language = ? AND speaker = ?", (language, INFORMANT)
+            )
             database.executemany("INSERT INTO responses VALUES (?, ?, ?, 'model', ?, ?, ?, ?)", rows)
 
+    def add(self, language: str, speaker: str, source: str, labels: Mapping[str, str]) -> None:
+        """Store a speaker's label for each of these scenarios, in place of any that the speaker gave it."""
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        with self._transaction() as database:
+            where = "WHERE language = ? AND speaker = ?"
+            earlier = database.execute(
+                f"SELECT rowid, scenario, trial FROM responses {where}", (language, speaker)
+            ).fetchall()
+            replaced = [(row,) for row, name, _ in earlier if name in labels]
+            first = max((trial + 1 for *_, trial in earlier), default=0)
+            rows = [
+                (name, language, speaker, source, now, trial, label, label)
+                for trial, (name, label) in enumerate(labels.items(), first)
+            ]
+            database.executemany("DELETE FROM responses WHERE rowid = ?", replaced)
+            database.executemany("INSERT INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
     def of(self, language: str) -> dict[str, list[str]]:
-        """Each scenario's labels in a language."""
-        labels: dict[str, list[str]] = {}
+        """Each scenario's labels in a language. The informant only stands in where nobody else has spoken."""
+        informants: dict[str, list[str]] = {}
+        others: dict[str, list[str]] = {}
         query = (
-            "SELECT scenario, label FROM responses WHERE language = ? AND label IS NOT NULL ORDER BY rowid"
+            "SELECT scenario, speaker, label FROM responses"
+            " WHERE language = ? AND label IS NOT NULL ORDER BY rowid"
         )
         with self._transaction() as database:
-            for scenario, label in database.execute(query, (language.strip().casefold(),)):
-                labels.setdefault(scenario, []).append(label)
-        return labels
+            for scenario, speaker, label in database.execute(query, (language.strip().casefold(),)):
+                (informants if speaker == INFORMANT else others).setdefault(scenario, []).append(label)
+        return informants | others
+
+    def counts(self) -> list[tuple[str, str, str, int]]:
+        """How many labels there are for each language, speaker and source."""
+        query = "SELECT language, speaker, source, count(label) FROM responses GROUP BY 1, 2, 3"
+        with self._transaction() as database:
+            return database.execute(query).fetchall()

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from verbarm.errors import InputError
-from verbarm.linking.features import VALUES, FStruct, checked, world_state
-from verbarm.schemas import SCHEMAS, Schemas
-from verbarm.schemas.schema import pick
+from verbarm.linking.features import FStruct, checked, world_state
+from verbarm.schemas import SCHEMAS, Schemas, values_with
+from verbarm.schemas.schema import Schema, pick
 from verbarm_sim.objects import SceneObject, kinds, make
 from verbarm_sim.scene import Solid
 
@@ -17,8 +17,8 @@ from verbarm_sim.scene import Solid
 TRIAL_DRAWS = 4000
 
 
-def constraints(where: str | Mapping[str, object] | None) -> FStruct:
-    """Read "schema=slide force=high", or a mapping. `object` may be constrained as well as any feature."""
+def terms_of(where: str | Mapping[str, object] | None, values: Mapping[str, list[str]]) -> FStruct:
+    """Read "schema=slide force=high", or a mapping. `object` may be named as well as any of `values`."""
     if isinstance(where, str):
         terms = "=".join(part.strip() for part in where.replace(",", " ").split("=")).split()
         pairs = [term.partition("=") for term in terms]
@@ -27,10 +27,21 @@ def constraints(where: str | Mapping[str, object] | None) -> FStruct:
         where = {name.casefold(): value for name, _, value in pairs}
         if len(where) < len(pairs):
             raise InputError("A feature is constrained twice. Give each one value.")
-    wanted = checked(where or {}, {**VALUES, "object": list(kinds())})
+    return checked(where or {}, {**values, "object": list(kinds())})
+
+
+def constraints(where: str | Mapping[str, object] | None, schemas: Schemas = SCHEMAS) -> FStruct:
+    """The terms that generated scenarios must meet."""
+    wanted = terms_of(where, values_with(schemas))
     if "elbow" in wanted:
         raise InputError("The elbow follows from the direction and cannot be chosen. Constrain dir instead.")
     return wanted
+
+
+def posed(schema: Schema, rng: np.random.Generator, schemas: Schemas) -> tuple[FStruct, SceneObject]:
+    """One of the schema's own samples, with its goal in standard spelling."""
+    goal, wanted = schema.sample(rng)
+    return checked({**goal, "schema": schema.name}, values_with(schemas)), wanted
 
 
 def problem(
@@ -39,7 +50,7 @@ def problem(
     """A goal and an object, drawn by fixed weights until they meet the constraints."""
     weights = {name: schema.weight for name, schema in schemas.items() if where.get("schema", name) == name}
     for _ in range(draws):
-        goal, wanted = schemas[pick(rng, weights)].sample(rng)
+        goal, wanted = posed(schemas[pick(rng, weights)], rng, schemas)
         if any(goal.get(name, value) != value for name, value in where.items()):
             continue
         solid = make(wanted, rng)

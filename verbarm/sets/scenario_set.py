@@ -1,21 +1,25 @@
 """Reading a scenario set. `docs/scenario-sets.md` describes the folder."""
 
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, overload
 
-from verbarm.errors import InputError
+from verbarm import display
+from verbarm.errors import InputError, choose
 from verbarm.linking.features import FStruct
-from verbarm.sets.labels import LabelStore
+from verbarm.sets.labels import INFORMANT, LabelStore
 from verbarm_sim.recording import Recording
 from verbarm_xschemas import Firing
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 INDEX = "scenarios.jsonl"
+SUMMARISED = 10_000  # Scenarios that a notebook's summary reads, so that it appears at once.
 
 
 def recording_path(folder: Path, name: str) -> Path:
@@ -63,6 +67,15 @@ class Scenario:
         path = movie_path(self.folder, self.id)
         return path if path.exists() else None
 
+    def _repr_html_(self) -> str:
+        from verbarm_sim.render import save_movie
+
+        film = (
+            display.video(self.movie) if self.movie else display.filmed(partial(save_movie, self.recording))
+        )
+        facts = {"id": self.id, "object": self.object, "goal": self.goal, "features": self.features}
+        return film + display.facts(facts | {"result": display.outcome(self.failure)})
+
 
 class ScenarioSet(Sequence[Scenario]):
     """A folder that `generate` wrote."""
@@ -98,6 +111,45 @@ class ScenarioSet(Sequence[Scenario]):
             raise InputError(
                 f"Line {index % len(self) + 1} of {self.folder / INDEX} is damaged: {error}."
             ) from error
+
+    def __repr__(self) -> str:
+        return f"<ScenarioSet of {len(self)} scenarios in {self.folder}>"
+
+    def _repr_html_(self) -> str:
+        runs = Counter((each.goal["schema"], each.succeeded) for each in self[:SUMMARISED])
+        names = sorted({name for name, _ in runs})
+        labels = [
+            f"{count} {language} by {speaker}" + (" (model-labelled)" if source == "model" else "")
+            for language, speaker, source, count in self.labels.counts()
+        ]
+        facts = {"set": self.folder, "scenarios": len(self), "seed": self.manifest.get("seed")}
+        return display.facts(facts | {"labels": "; ".join(labels) or "none"}) + display.table(
+            ("Schema" if len(self) <= SUMMARISED else f"Of the first {SUMMARISED:,}", "Succeeded", "Failed"),
+            ((name, runs[name, True], runs[name, False]) for name in names),
+        )
+
+    def add_labels(
+        self,
+        labels: Mapping[str, str],
+        language: str = "english",
+        *,
+        speaker: str = "user",
+        source: str = "model",
+    ) -> None:
+        """Store a label for each of these scenario ids. It replaces this speaker's earlier one.
+
+        `source` is "person" if somebody watched each scenario, and "model" if a rule chose the labels.
+        """
+        known = {scenario.id for scenario in self}
+        for name, label in labels.items():
+            if name not in known:
+                raise InputError(f'{self.folder} has no scenario "{name}". An id looks like "sc000000".')
+            if not isinstance(label, str) or not label.strip():
+                raise InputError(f"The label of {name} must be some words, not {label!r}.")
+        if speaker == INFORMANT:
+            raise InputError(f'The speaker "{INFORMANT}" is verbarm\'s own. Choose another name.')
+        source = choose("source", source, ("person", "model"))
+        self.labels.add(language.strip().casefold(), speaker, source, labels)
 
     @property
     def index_size(self) -> int:

@@ -152,12 +152,14 @@ class Execution:
                 net, self._body, parameters, stop_before=self._stop_before, subschemas=self._subschemas
             )
             inner.trace, inner._path = self.trace, (*self._path, name)
+            inner._last_active = self._time
             try:
                 inner.advance(self._time)
                 while not inner.finished:
                     yield
                     inner.advance(self._time)
             finally:
+                inner._time = self._time
                 inner._finish(inner.failure)
         self.stopped = inner.stopped
         if inner.failure:

@@ -1,5 +1,6 @@
 """Petri nets as plain data (Bailey 1997, §3.2.2-3.2.4), and a builder that reads like their figures."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -109,12 +110,25 @@ class Net:
     marking: Mapping[str, int] = field(default_factory=lambda: {START: 1})
 
     def __post_init__(self) -> None:
-        names = [transition.name for transition in self.transitions]
+        names = Counter(transition.name for transition in self.transitions)
         for transition in self.transitions:
-            if names.count(transition.name) > 1:
+            if names[transition.name] > 1:
                 raise ValueError(f'The net {self.name} has two transitions called "{transition.name}".')
-            if min((*transition.takes.values(), *transition.gives.values(), 1)) < 1:
+            arcs = (transition.takes, transition.gives, transition.otherwise)
+            if any(weight < 1 for weights in arcs for weight in weights.values()):
                 raise ValueError(f'The transition "{transition.name}" has an arc that weighs less than 1.')
+            if transition.otherwise and transition.does is None:
+                raise ValueError(
+                    f'The transition "{transition.name}" has `otherwise`, but nothing that could fail.'
+                )
+
+    def _repr_svg_(self) -> str | None:
+        from verbarm_xschemas.drawing import svg
+
+        try:
+            return svg(self)
+        except ValueError:  # Too large to draw. A notebook then shows it as text.
+            return None
 
     @property
     def places(self) -> tuple[str, ...]:
@@ -130,7 +144,10 @@ class Net:
     def silencing(self, *names: str) -> "Net":
         """A copy in which these transitions pass their tokens on and do nothing else."""
         self._check(names)
-        kept = (replace(each, does=None) if each.name in names else each for each in self.transitions)
+        kept = (
+            replace(each, does=None, otherwise={}) if each.name in names else each
+            for each in self.transitions
+        )
         return replace(self, transitions=tuple(kept))
 
     def _check(self, names: Iterable[str]) -> None:

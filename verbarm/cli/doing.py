@@ -1,0 +1,169 @@
+"""`verbarm do`: commands from its arguments, or from a prompt."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+import verbarm
+from verbarm.cli.common import AnyLanguage, Json, LexiconFile, SchemaFiles, Seed, report
+from verbarm.display import fstruct_text
+from verbarm.errors import InputError, choose
+
+REPORTED = ("succeeded", "failure", "target", "goal", "features", "measurements", "label", "informant_label")
+HELP = """Give one command a line, such as:
+  pick up --object red block
+  put down --on blue block
+Without --object it is the last one used. `words` and `objects` list them. `quit` or Ctrl-D ends."""
+
+
+def do(
+    commands: Annotated[
+        list[str] | None,
+        Argument(metavar="[COMMAND]...", help='Each a verb and perhaps a direction: "shove left".'),
+    ] = None,
+    obj: Annotated[str | None, Option("--object", help="A kind, a file, or a name in the scene.")] = None,
+    scene: Annotated[str | None, Option(help='"blocks", or a scene file.')] = None,
+    on: Annotated[
+        str | None, Option(help="The scene's object on or in which the last command puts it.")
+    ] = None,
+    language: AnyLanguage = None,
+    lexicon: LexiconFile = None,
+    schemas: SchemaFiles = None,
+    seed: Seed = 0,
+    noise: Annotated[float | None, Option(help="The error of perception, in metres.")] = None,
+    video: Annotated[Path | None, Option(help="Film it to this .mp4 or .gif file.")] = None,
+    show_force: Annotated[bool, Option("--show-force", help="Draw the contact force in the movie.")] = False,
+    show_net: Annotated[
+        bool, Option("--show-net", help="Draw the net and its tokens beside the movie.")
+    ] = False,
+    gui: Annotated[bool, Option("--gui", help="Watch it live in PyBullet's window.")] = False,
+    json: Json = False,
+) -> None:
+    """Obey commands, one after another in one world. With none, prompt for them.
+
+    The exit status is 1 if an action fails.
+    """
+    if video and video.suffix.lower() not in (".mp4", ".gif"):
+        raise InputError(f'Cannot write a movie to "{video}": its name must end in .mp4 or .gif.')
+    if on and not commands:
+        raise InputError('At the prompt, --on goes with its command: "put down --on blue block".')
+    agent = verbarm.Agent(language, lexicon=lexicon, schemas=schemas or ())
+    commands = _separate(agent, commands) if commands else []
+    results: list[dict[str, Any]] = []
+    errors: list[str] = []
+    with agent.open(scene, seed=seed, noise=noise, gui=gui) as world:
+        obeyed = _obey(world, commands, obj, on) if commands else _converse(agent, world, obj, errors)
+        for command, episode in obeyed:
+            if not json:
+                print("\n" * bool(results) + _account(command, episode), flush=True)
+            results.append({"command": command} | {name: getattr(episode, name) for name in REPORTED})
+    video = world.save_movie(video, show_force=show_force, show_net=show_net) if video and results else None
+    last = results[-1] if results else dict.fromkeys(REPORTED)
+    if json or video:
+        report(json, last | {"episodes": results, "errors": errors, "video": video}, f"{'movie':10} {video}")
+    if commands or not sys.stdin.isatty():  # Someone at the prompt has already seen what went wrong.
+        raise Exit(2 if errors else 0 if all(each["succeeded"] for each in results) else 1)
+
+
+def _separate(agent: "verbarm.Agent", arguments: list[str]) -> list[str]:
+    """The commands, each checked before anything moves. `do shove left` without quotes is one."""
+    with suppress(InputError):
+        agent.understanding.parse(" ".join(arguments))
+        return [" ".join(arguments)]
+    for command in arguments:
+        agent.understanding.parse(command)
+    return arguments
+
+
+def _obey(
+    world: "verbarm.Session", commands: list[str], obj: str | None, on: str | None
+) -> Iterator[tuple[str, "verbarm.Episode"]]:
+    """Each command and its episode, up to the first that fails."""
+    world.destination(on)  # A wrong name is refused before anything moves.
+    for number, command in enumerate(commands, start=1):
+        episode = world.do(command, obj if number == 1 else None, on=on if number == len(commands) else None)
+        yield command, episode
+        if not episode.succeeded:
+            return
+
+
+def _converse(
+    agent: "verbarm.Agent", world: "verbarm.Session", obj: str | None, errors: list[str]
+) -> Iterator[tuple[str, "verbarm.Episode"]]:
+    """Each command on standard input and its episode. Bad ones are reported and added to `errors`."""
+    for line in _lines():
+        answers = {
+            "help": HELP,
+            "words": "\n".join(", ".join(slot) for slot in agent.lexicon.words),
+            "objects": ", ".join(world.objects) or "None yet. The first command's --object sets the table.",
+        }
+        if line.casefold() in answers:
+            print(answers[line.casefold()], file=sys.stderr)
+            continue
+        try:
+            command, names = _read(line)
+            target = names.get("--object", None if world.episodes else obj)
+            episode = world.do(command, target, on=names.get("--on"))
+        except (ValueError, OSError) as error:
+            print(error, file=sys.stderr)
+            errors.append(str(error))
+        except KeyboardInterrupt:  # The world is left in mid-action, so only what came before is kept.
+            return
+        else:
+            yield command, episode
+
+
+def _lines() -> Iterator[str]:
+    """The lines of standard input up to `quit`, without blank ones and comments."""
+    prompt = "verbarm> " if sys.stdin.isatty() else ""
+    if prompt:
+        print(HELP, file=sys.stderr)
+    editable = sys.stdin.isatty() and sys.stdout.isatty()
+    if editable:
+        with suppress(ImportError):
+            import_module("readline")  # Gives `input` a history.
+    while True:
+        try:
+            print("" if editable else prompt, end="", file=sys.stderr, flush=True)
+            line = input(prompt if editable else "").strip()
+        except (EOFError, KeyboardInterrupt):
+            print(end="\n" if prompt else "", file=sys.stderr)
+            return
+        if line.casefold() in ("quit", "exit"):
+            return
+        if line and not line.startswith("#"):
+            yield line
+
+
+def _read(line: str) -> tuple[str, dict[str, str]]:
+    """A line's command, and the name that follows each option. Quotes are allowed and never needed."""
+    command, *rest = (part.strip().strip("\"'") for part in re.split(r"(?<!\S)(--\w+)=?", line))
+    names = {
+        choose("option", option, ("--object", "--on")): name
+        for option, name in zip(rest[::2], rest[1::2], strict=True)
+    }
+    for option, name in names.items():
+        if not name:
+            raise InputError(f"{option} needs the name of an object. `objects` lists them.")
+    return command, names
+
+
+def _account(command: str, episode: "verbarm.Episode") -> str:
+    lines = {
+        "command": command,
+        "object": f"{episode.target}, {episode.measurements['mass']:.2f} kg",
+        "goal": fstruct_text(episode.goal),
+        "result": f"failed: {episode.failure}"
+        if episode.failure
+        else f"done in {episode.recording.time[-1]:.1f} s",
+        "features": fstruct_text(episode.features),
+        "label": episode.label,
+        "informant": episode.informant_label and f"{episode.informant_label} (model-labelled)",
+    }
+    return "\n".join(f"{name:10} {value}" for name, value in lines.items() if value)
