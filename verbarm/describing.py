@@ -12,7 +12,7 @@ UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
 
 
 def described(obj: str | Path | SceneObject) -> SceneObject:
-    """The object in its standard spelling. Unknown names, impossible numbers and bad files raise InputError."""
+    """The object in its standard spelling. Bad names, numbers and files raise InputError."""
     wanted = obj if isinstance(obj, SceneObject) else SceneObject(obj)
     for name, (least, most) in LIMITS.items():
         value = getattr(wanted, name)
@@ -34,9 +34,7 @@ def described(obj: str | Path | SceneObject) -> SceneObject:
         from verbarm_sim.importing import load
 
         try:
-            load(
-                kind, size=wanted.size, up=up
-            )  # It is remembered, so making the object does not read it again.
+            load(kind, size=wanted.size, up=up)  # Remembered, so that `make` does not read it again.
         except ValueError as error:
             raise InputError(str(error)) from error
     return wanted

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 import verbarm_assets
-from verbarm.describing import described
+from verbarm.describing import described, names_a_file
 from verbarm.errors import InputError, choose, unknown
 from verbarm.staging import WORKSPACE
 from verbarm_sim.hulls import extent
@@ -129,11 +129,12 @@ def _built(file: _File, folder: Path, rng: np.random.Generator) -> Scene:
         raise InputError(f"`noise` must be from 0 to {MOST_NOISE} (metres), not {file.noise}.")
     entries: dict[str, _Object] = {}
     for entry in file.objects:
-        kind = Path(entry.kind).expanduser()
+        kind = Path(entry.kind)
         name = _spelt(entry.name or "") or _spelt(f"{entry.colour or ''} {kind.stem}")
         if name in entries or name == TABLE.name:
             raise InputError(f'Two things are called "{name}". Give each object a `name` of its own.')
-        entries[name] = replace(entry, kind=folder / kind if kind.suffix else entry.kind)
+        beside = names_a_file(kind) and kind.parts[0] != "~"
+        entries[name] = replace(entry, kind=folder / kind if beside else entry.kind)
     solids = _arranged(entries, rng)
     return Scene(
         solids, noise=file.noise, disturbances=tuple(_disturbance(each, solids) for each in file.disturbances)
@@ -205,7 +206,7 @@ def _faults(group: list[Solid], support: Solid, others: list[Solid], room: float
     where = f'"{name}" at ({place[0]:g}, {place[1]:g})'
     low, high = _bounds(support)[:, :2]
     if (distance := length(place - SHOULDER[:2])) > REACH:
-        yield f"{where} is out of reach: it is {distance:.2f} m from the shoulder, and the hand reaches {REACH} m."
+        yield f"{where} is out of reach: {distance:.2f} m from the shoulder, and the hand reaches {REACH} m."
     if (place < low).any() or (place > high).any():
         yield (
             f"{where} is off the {support.name}, which spans x from {low[0]:.3g} to {high[0]:.3g} "

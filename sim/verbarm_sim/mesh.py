@@ -16,7 +16,7 @@ class Mesh:
     """Vertices (V, 3) in metres about the middle of their bounding box, and outward-wound faces (F, 3).
 
     `colours` (V, 3) are sRGB from 0 to 255; without them a mesh has its shape's colour. `vertex_normals`
-    (V, 3) round it off when it is drawn; without them each face is flat. Meshes with the same contents are equal.
+    (V, 3) round it off when it is drawn; without them each face is flat. Equal contents make equal meshes.
     """
 
     vertices: Array

@@ -1,7 +1,6 @@
 """An object from a file, at a size that a hand can deal with."""
 
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from verbarm_sim.importing.mesh_files import joined, read_meshes
 from verbarm_sim.importing.resting import points_of
 from verbarm_sim.importing.solids import Model, assembled
+from verbarm_sim.importing.sources import Sources
 from verbarm_sim.importing.surfaces import look_of
 from verbarm_sim.importing.urdf import read_urdf
 from verbarm_sim.objects import LIMITS
@@ -16,7 +16,9 @@ from verbarm_sim.scene import Solid
 from verbarm_sim.shapes import scaled
 
 THINNEST = 0.0005  # m. Anything thinner falls through the solver's tolerances.
-_REMEMBERED = 64  # Files, so that a run of episodes reads each once.
+MOST_MISMATCH = 5.0  # Between the sizes of what is drawn and what collides. More is a slip in `scale`.
+_REMEMBERED = 64  # Objects, so that a run of episodes reads each file once.
+_loaded: dict[tuple[Path, float | None, str | None], tuple[Solid, Sources]] = {}
 
 
 def load(path: Path, *, size: float | None = None, up: str | None = None) -> Solid:
@@ -24,21 +26,23 @@ def load(path: Path, *, size: float | None = None, up: str | None = None) -> Sol
 
     `size` is the longest side in metres, in place of the file's own. `up` is the file's upward axis.
     """
+    key = path.absolute(), size, up
     try:
-        status = path.stat()
-        return _load(path.absolute(), (status.st_mtime_ns, status.st_size), size, up)
-    except FileNotFoundError as error:
-        raise ValueError(f"Cannot use the object {path}: there is no such file.") from error
+        if key not in _loaded or not _loaded[key][1].unchanged():
+            if len(_loaded) >= _REMEMBERED:
+                _loaded.clear()
+            sources = Sources()
+            _loaded[key] = _read(*key, sources), sources
+        return _loaded[key][0]
     except OSError as error:
         raise ValueError(f"Cannot use the object {path}: {error.strerror or error}.") from error
     except ValueError as error:
         raise ValueError(f"Cannot use the object {path}: {error}.") from error
 
 
-@lru_cache(_REMEMBERED)
-def _load(path: Path, version: tuple[int, int], size: float | None, up: str | None) -> Solid:
+def _read(path: Path, size: float | None, up: str | None, sources: Sources) -> Solid:
     suffix = path.suffix.lower()
-    model = read_urdf(path) if suffix == ".urdf" else _read_mesh(path)
+    model = read_urdf(path, sources) if suffix == ".urdf" else _read_mesh(path, sources)
     for name in ("mass", "friction"):
         value, (least, most) = getattr(model, name), LIMITS[name]
         if value is not None and not least <= value <= most:
@@ -47,8 +51,8 @@ def _load(path: Path, version: tuple[int, int], size: float | None, up: str | No
     return assembled(_sized(model, size), name, up or (None if suffix == ".obj" else "z"))
 
 
-def _read_mesh(path: Path) -> Model:
-    meshes = read_meshes(path)
+def _read_mesh(path: Path, sources: Sources) -> Model:
+    meshes = read_meshes(path, sources)
     return Model((joined(meshes),), tuple(map(look_of, meshes)))
 
 
@@ -57,6 +61,12 @@ def _sized(model: Model, size: float | None) -> Model:
     longest, (least, most) = float(np.ptp(points, axis=0).max()), LIMITS["size"]
     if size is None and not least <= longest <= most:
         raise ValueError(_wrong_size(longest))
+    drawn = float(np.ptp(np.vstack(list(map(points_of, model.looks))), axis=0).max())
+    if drawn > MOST_MISMATCH * longest or longest > MOST_MISMATCH * drawn:
+        raise ValueError(
+            f"it is drawn {drawn:.4g} m long but collides as {longest:.4g} m. Is one mesh in millimetres? "
+            "Check each `scale`"
+        )
     factor = (size or longest) / longest
     centred = points - points.mean(0)
     if np.ptp(centred @ np.linalg.eigh(centred.T @ centred)[1][:, 0]) * factor < THINNEST:
@@ -73,7 +83,6 @@ def _wrong_size(longest: float) -> str:
     least, most = LIMITS["size"]
     problem = f"it is {longest:.4g} m long, and an object must be from {least:g} to {most:g} m"
     remedy = "give its longest side in metres, in a SceneObject or a scene file"
-    for unit, metres in (("millimetres", 0.001), ("centimetres", 0.01)):
-        if longest > 2 * most and least <= longest * metres <= most:
-            return f"{problem}. If the file is in {unit}, {remedy}: size={longest * metres:.4g}"
-    return f"{problem}. Lengths are read as metres, not millimetres or inches. To rescale it, {remedy}: size=0.08"
+    if least <= longest / 1000 <= most:
+        return f"{problem}. If the file is in millimetres, {remedy}: size={longest / 1000:.4g}"
+    return f"{problem}. Files are read in metres, not millimetres or inches. To rescale, {remedy}: size=0.08"

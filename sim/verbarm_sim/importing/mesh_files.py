@@ -11,36 +11,26 @@ import trimesh
 from trimesh import Trimesh
 from trimesh.resolvers import FilePathResolver
 
+from verbarm_sim.importing.sources import Sources
 from verbarm_sim.mesh import Mesh
 from verbarm_sim.shapes import Shape
 
-LARGEST_FILE = 50_000_000  # bytes
+MESH_TYPES = (".obj", ".stl")
 MOST_TRIANGLES = 200_000  # Of one file. It is more than a picture has pixels for.
 _STL_HEADER, _STL_FACE = 84, 50  # bytes
 
 
-def contents(path: Path, limit: int = LARGEST_FILE) -> bytes:
-    """The bytes of a file that is neither missing, empty nor too large."""
-    if not path.is_file():
-        raise ValueError("it is not a file" if path.exists() else "there is no such file")
-    if (size := path.stat().st_size) > limit:
-        raise ValueError(f"its {size:,} bytes are past the limit of {limit:,}")
-    if not (data := path.read_bytes()).strip():
-        raise ValueError("the file is empty")
-    return data
-
-
-def read_meshes(path: Path) -> list[Trimesh]:
+def read_meshes(path: Path, sources: Sources) -> list[Trimesh]:
     """A file's surfaces, one for each material, in the file's own units."""
     kind = path.suffix.lower().lstrip(".")
-    if kind not in ("obj", "stl"):
+    if path.suffix.lower() not in MESH_TYPES:
         raise ValueError("only OBJ and STL meshes can be read, so convert it")
-    data = contents(path)
+    data = sources.read(path)
     data, triangles = _obj(data) if kind == "obj" else _stl(data)
     _check_count(triangles)
     try:
         with np.errstate(all="ignore"):
-            scene = trimesh.load_scene(io.BytesIO(data), kind, _Beside(str(path)), process=False)
+            scene = trimesh.load_scene(io.BytesIO(data), kind, _Beside(path, sources), process=False)
     except Exception as error:  # trimesh's parsers fail with whatever the bad line happens to cause.
         cause = "a face names a vertex that is not there" if isinstance(error, IndexError) else error
         raise ValueError(f"it is not a valid {kind.upper()} file ({cause})") from error
@@ -73,7 +63,7 @@ def _text(data: bytes) -> str:
 
 
 def _obj(data: bytes) -> tuple[bytes, int]:
-    """The file without the comments, indents and tabs that make trimesh skip lines, and its count of faces."""
+    """The file without comments, indents and tabs, which make trimesh skip lines; and its face count."""
     text = _text(data).replace("\t", " ")
     _check_count(text.count("\nf "))
     text = re.sub(r"^ +|(?:^| )#.*", "", text, flags=re.MULTILINE)
@@ -93,8 +83,12 @@ def _stl(data: bytes) -> tuple[bytes, int]:
 class _Beside(FilePathResolver):
     """Finds materials and textures near a mesh, whichever system's slashes name them."""
 
+    def __init__(self, path: Path, sources: Sources) -> None:
+        super().__init__(str(path))
+        self._sources = sources
+
     def get(self, name: str) -> Any:
         relative = Path(name.strip().replace("\\", "/"))
         places = (Path(self.parent, relative), Path(self.parent, relative.name))
-        data = contents(next(filter(Path.is_file, places), places[0]))
+        data = self._sources.read(next(filter(Path.is_file, places), places[0]))
         return _text(data).encode() if relative.suffix.lower() == ".mtl" else data

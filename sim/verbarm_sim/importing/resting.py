@@ -8,11 +8,12 @@ from scipy.spatial import ConvexHull, QhullError
 from scipy.spatial.transform import Rotation
 from trimesh import Trimesh, creation
 
-from verbarm_sim.rotations import Array, Z, matrix
+from verbarm_sim.rotations import Array, Z, about, matrix
 from verbarm_sim.shapes import Shape, volume_of
 
-STEADY = math.radians(5)  # The tilt that a pose must survive, where any pose does. A brush topples less.
+STEADY = math.radians(5)  # The tilt that a pose must survive, where any pose does.
 LEVEL = 0.002  # Of the object's size. Points this near the table bear on it.
+ASLANT = 0.85  # An object is turned if that shrinks the rectangle round it to this share.
 SIDES = 32  # Of a round primitive, where it must be a polyhedron.
 
 
@@ -57,6 +58,14 @@ def settled(shapes: Sequence[Shape], rotation: Array) -> Array:
     steady = downs[margins >= min(STEADY, margins.max() / 2)]
     nearest = steady[(steady @ down).argmax()]
     return np.asarray(Rotation.align_vectors([-Z], [rotation @ nearest])[0].as_matrix() @ rotation)
+
+
+def squared(shapes: Sequence[Shape], rotation: Array) -> Array:
+    """The rotation, turned about z if the shapes would otherwise lie well aslant of x and y."""
+    turns = about(Z, np.radians(np.arange(-45, 46))) @ rotation
+    hull = envelope(shapes)
+    areas = np.ptp(turns[:, :2] @ hull.points[hull.vertices].T, axis=-1).prod(-1)
+    return np.asarray(turns[areas.argmin()] if areas.min() < ASLANT * areas[len(areas) // 2] else rotation)
 
 
 def _tipping_angle(corners: Array, down: Array) -> float:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from trimesh import Trimesh
 
 from verbarm_sim.importing.convex import MOST_PIECES, decomposed, hull_of
-from verbarm_sim.importing.resting import centroid, envelope, points_of, settled
+from verbarm_sim.importing.resting import centroid, envelope, points_of, settled, squared
 from verbarm_sim.importing.surfaces import look_of
 from verbarm_sim.rotations import Array, Vector, X, Y, Z, about, matrix
 from verbarm_sim.scene import Solid
@@ -60,7 +60,7 @@ def assembled(model: Model, name: str, up: str | None = "z") -> Solid:
     shapes = _convex(model.shapes)
     centre = _centre(shapes, model.centre)
     centred = [placed(shape, -centre, np.eye(3)) for shape in shapes]
-    rotation = settled(centred, UPRIGHT[up or _likely_up(centred, centre)])
+    rotation = squared(centred, settled(centred, UPRIGHT[up or _likely_up(centred, centre)]))
     return Solid(
         name,
         name,

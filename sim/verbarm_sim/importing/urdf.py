@@ -13,8 +13,9 @@ from defusedxml import DefusedXmlException, ElementTree
 from trimesh import Trimesh
 
 from verbarm_sim.importing.convex import MOST_PIECES
-from verbarm_sim.importing.mesh_files import MOST_TRIANGLES, contents, joined, read_meshes
+from verbarm_sim.importing.mesh_files import MESH_TYPES, MOST_TRIANGLES, joined, read_meshes
 from verbarm_sim.importing.solids import Model
+from verbarm_sim.importing.sources import Sources
 from verbarm_sim.importing.surfaces import look_of
 from verbarm_sim.rotations import Array, X, Y, Z, about, plain
 from verbarm_sim.shapes import Shape, placed
@@ -23,37 +24,46 @@ LARGEST_URDF = 1_000_000  # bytes
 Frame = tuple[Array, Array]  # Position and rotation.
 
 
-def read_urdf(path: Path) -> Model:
-    """All the links, in the root link's frame. With no <collision>, what is seen also collides."""
-    robot = _parsed(path)
+def read_urdf(path: Path, sources: Sources) -> Model:
+    """All the links, in the root link's frame.
+
+    With no <collision> anywhere, what is seen also collides. A link whose <visual> is missing, or is a mesh
+    of another type such as COLLADA, is drawn as it collides.
+    """
+    robot = _parsed(sources.read(path, LARGEST_URDF))
     frames = _link_frames(robot)
     materials = {each.get("name"): each for each in robot.iter("material") if len(each)}
-    read: dict[str, list[Shape]] = {"collision": [], "visual": []}
-    for tag, shapes in read.items():
-        elements = [(element, frame) for link, frame in frames.items() for element in link.findall(tag)]
+
+    def read(elements: list[tuple[Element, Frame]], *, drawn: bool) -> tuple[Shape, ...]:
         if len(elements) > MOST_PIECES:
-            raise ValueError(f"its {len(elements)} <{tag}> elements are past the limit of {MOST_PIECES}")
+            raise ValueError(f"its {len(elements)} geometries are past the limit of {MOST_PIECES}")
+        shapes: list[Shape] = []
         for element, frame in elements:
-            for shape in _shapes(_child(element, "geometry"), path.parent, drawn=tag == "visual"):
-                shapes.append(placed(_coloured(shape, element, materials), *_within(frame, element)))
+            made = list(_shapes(_child(element, "geometry"), path.parent, sources, drawn=drawn))
+            if len(made) == 1:  # A mesh of several materials keeps them.
+                made = [_coloured(made[0], element, materials)]
+            shapes += [placed(shape, *_within(frame, element)) for shape in made]
             if sum(len(shape.mesh.faces) for shape in shapes if shape.mesh) > MOST_TRIANGLES:
-                raise ValueError(
-                    f"its <{tag}> meshes are together past the limit of {MOST_TRIANGLES:,} faces"
-                )
-    collisions = read["collision"] or [
-        placed(shape, *_within(frame, element))
-        for link, frame in frames.items()
-        for element in link.findall("visual")
-        for shape in _shapes(_child(element, "geometry"), path.parent, drawn=False)
-    ]
-    if not collisions:
+                raise ValueError(f"its meshes are together past the limit of {MOST_TRIANGLES:,} faces")
+        return tuple(shapes)
+
+    tag = "visual" if robot.find("link/collision") is None else "collision"
+    colliding = [(each, frame) for link, frame in frames.items() for each in link.findall(tag)]
+    if not colliding:
         raise ValueError("no link has a <collision> or a <visual>")
-    return Model(tuple(collisions), tuple(read["visual"]), *_inertia(frames), _friction(robot))
+    seen = [(each, frame) for link, frame in frames.items() for each in _visible(link)]
+    return Model(read(colliding, drawn=False), read(seen, drawn=True), *_inertia(frames), _friction(robot))
 
 
-def _parsed(path: Path) -> Element:
+def _visible(link: Element) -> list[Element]:
+    names = [mesh.get("filename", "").strip().lower() for mesh in link.findall("visual/geometry/mesh")]
+    readable = all(name.endswith(MESH_TYPES) for name in names)
+    return (link.findall("visual") if readable else []) or link.findall("collision")
+
+
+def _parsed(data: bytes) -> Element:
     try:
-        robot: Element = ElementTree.fromstring(contents(path, LARGEST_URDF).lstrip())
+        robot: Element = ElementTree.fromstring(data.lstrip())
     except DefusedXmlException as error:
         raise ValueError("it declares XML entities, which are never expanded") from error
     except (ParseError, LookupError) as error:
@@ -121,13 +131,13 @@ def _link_frames(robot: Element) -> dict[Element, Frame]:
     return frames
 
 
-def _shapes(geometry: Element, folder: Path, *, drawn: bool) -> Iterator[Shape]:
+def _shapes(geometry: Element, folder: Path, sources: Sources, *, drawn: bool) -> Iterator[Shape]:
     if not len(geometry):
         raise ValueError("a <geometry> is empty")
     form = geometry[0]
     kind: Any = form.tag
     if kind == "mesh":
-        meshes = _meshes(form, folder)
+        meshes = _meshes(form, folder, sources)
         yield from map(look_of, meshes) if drawn else [joined(meshes)]
         return
     if kind == "box":
@@ -143,19 +153,19 @@ def _shapes(geometry: Element, folder: Path, *, drawn: bool) -> Iterator[Shape]:
     yield Shape(kind, plain(size))
 
 
-def _meshes(form: Element, folder: Path) -> list[Trimesh]:
+def _meshes(form: Element, folder: Path, sources: Sources) -> list[Trimesh]:
     name, scale = form.get("filename", ""), _numbers(form, "scale", 3, "1 1 1")
     if not scale.all():
         raise ValueError("a <mesh> has a `scale` of zero")
     try:
-        meshes = read_meshes(_located(name, folder))
+        meshes = read_meshes(_located(name, folder), sources)
     except ValueError as error:
         raise ValueError(f'its mesh "{name:.200}": {error}') from error
     return [mesh.apply_transform(np.diag([*scale, 1])) for mesh in meshes]
 
 
 def _located(name: str, folder: Path) -> Path:
-    """A path is relative to the URDF. A package is any folder above it, or one of that name in such a folder."""
+    """A path is relative to the URDF. A package is a folder above it, or one so named inside such."""
     scheme, _, rest = name.strip().replace("\\", "/").rpartition("://")
     if scheme in ("", "file"):
         return folder / (unquote(rest) if scheme else rest)
