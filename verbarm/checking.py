@@ -103,7 +103,9 @@ def _values(argument: object, trials: Sequence[Parameters]) -> list[Any]:
 def _check_request(request: Request, trials: Sequence[Parameters]) -> None:
     _known("synergy", request.synergy, SYNERGIES)
     arguments = {name: _values(argument, trials) for name, argument in request.arguments.items()}
-    if request.synergy == "move arm to" and "dest" in arguments:  # Each destination has its own arguments.
+    if request.synergy == "move arm to":  # Each destination has its own arguments.
+        if "dest" not in arguments:
+            raise InputError(f"MOVE ARM TO needs the argument `dest`: {', '.join(DESTINATIONS)}.")
         for dest in dict.fromkeys(arguments.pop("dest")):
             _known("dest", dest, DESTINATIONS)
             _check_arguments(f"{request.synergy} {dest}", DESTINATIONS[dest], arguments)
@@ -114,7 +116,7 @@ def _check_request(request: Request, trials: Sequence[Parameters]) -> None:
 def _check_arguments(synergy: str, function: Any, arguments: Mapping[str, list[Any]]) -> None:
     declared = inspect.signature(function).parameters
     accepted = {name: each for name, each in declared.items() if each.kind is each.KEYWORD_ONLY}
-    for name in arguments if "dest" not in accepted else ():
+    for name in arguments:
         _known(f"argument of {synergy.upper()}", name, accepted)
     for name, each in accepted.items():
         if each.default is each.empty and name not in arguments:

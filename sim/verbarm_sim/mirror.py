@@ -23,7 +23,7 @@ OPTIONS = (
     " --background_color_red=0.82 --background_color_green=0.85 --background_color_blue=0.89"
 )
 VIEW = {
-    "cameraDistance": 0.75,
+    "cameraDistance": 0.58,
     "cameraYaw": 55,
     "cameraPitch": -28,
     "cameraTargetPosition": (0.38, -0.1, 0.12),

@@ -9,6 +9,9 @@ import pickle
 import subprocess
 import sys
 import time
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from verbarm_sim.recording import TICK
@@ -16,7 +19,10 @@ from verbarm_sim.scene import Scene
 from verbarm_sim.world import Observation
 
 LONGEST_LAG = 0.1  # s behind the clock that are caught up. A longer wait was a pause between commands.
+LAST_LOOK = 1.0  # s for which the end stays in view.
 CLOSING_TIME = 5.0  # s that the viewer is given to close itself.
+
+Pose = tuple[Sequence[float], Sequence[Sequence[float]]]  # An observation's joint angles and objects.
 
 
 class NoWindow(RuntimeError):
@@ -37,11 +43,14 @@ class Window:
             stderr=subprocess.DEVNULL,
             start_new_session=True,  # Ctrl-C is for the program that opened it.
         )
+        self._sender = ThreadPoolExecutor(1)
+        self._unsent: deque[Pose] = deque(maxlen=1)  # A slow display skips ticks, and never slows the world.
         self._scene: Scene | None = None
         self._due = 0.0
         self._open = True
         self._send(None)
         if not self._open:
+            self.close()
             where = f' on the display "{display}"' if display else ""
             raise NoWindow(f"Cannot open a window{where}. It needs a running display with OpenGL.")
 
@@ -49,21 +58,32 @@ class Window:
         """Show the world after a tick, no sooner than a tick after the last."""
         if not self._open:
             return
+        pose = observation.joint_angles, observation.objects
+        if scene is not self._scene:
+            self._scene = scene
+            self._sender.submit(self._send, (scene, *pose)).result()
         now = time.monotonic()
         self._due = now if now > self._due + LONGEST_LAG else self._due + TICK
         time.sleep(max(0.0, self._due - now))
-        self._send((None if scene is self._scene else scene, observation.joint_angles, observation.objects))
-        self._scene = scene
+        self._unsent.append(pose)
+        self._sender.submit(self._send_latest)
 
     def close(self) -> None:
         """Close the window."""
-        if self._open:
-            self._open = False
+        self._sender.shutdown()
+        if self._open and self._scene:
+            time.sleep(LAST_LOOK)
+        self._open = False
+        if self._viewer.returncode is None:
             try:
                 self._viewer.communicate(timeout=CLOSING_TIME)  # It leaves when its input ends.
             except subprocess.TimeoutExpired:
                 self._viewer.kill()
                 self._viewer.communicate()
+
+    def _send_latest(self) -> None:
+        if self._unsent:
+            self._send((None, *self._unsent.pop()))
 
     def _send(self, message: object) -> None:
         """The viewer answers each message with one byte, once it has been shown."""
@@ -73,4 +93,4 @@ class Window:
             self._viewer.stdin.flush()
             if self._viewer.stdout.read(1):
                 return
-        self.close()
+        self._open = False

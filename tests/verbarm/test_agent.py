@@ -10,7 +10,7 @@ from verbarm.shipping import inputs_hash
 
 VERBS = [
     *("push", "pull", "shove", "yank", "slide", "press", "lift", "heave", "pick up"),
-    *("hold", "turn", "roll", "hit", "slap", "touch", "poke", "tap", "feel"),
+    *("hold", "turn", "roll", "hit", "slap", "touch", "poke", "tap", "feel", "put down", "drop"),
 ]
 
 

@@ -2,15 +2,18 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+
+SHAKE = Path(__file__).parents[2] / "examples" / "shake.py"
 
 
 @pytest.fixture
 def run(tmp_path):
-    def run(*arguments):
+    def run(*arguments, typed=""):
         command = [sys.executable, "-m", "verbarm", *map(str, arguments)]
-        return subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, check=False)
+        return subprocess.run(command, capture_output=True, text=True, input=typed, cwd=tmp_path, check=False)
 
     return run
 
@@ -38,6 +41,9 @@ def test_a_failed_action_exits_with_1(run):
         (["do", "push", "--language", "englsh"], '"english"'),
         (["do", "push", "--lexicon", "none.json"], "none.json"),
         (["generate", "1", "--out", "set", "--where", "forse=high"], '"force"'),
+        (["do", "push", "--video", "push.avi"], ".mp4"),
+        (["do", "pick up", "put down", "--scene", "blocks", "--on", "blue blok"], '"blue block"'),
+        (["do", "push", "--schema", "none.py"], "none.py"),
         (["label", "nowhere"], "nowhere"),
         (["evaluate", "--policy", "expret"], '"expert"'),
         (["net", "show", "slid"], '"slide"'),
@@ -69,3 +75,44 @@ def test_the_demo_writes_a_page_whose_movies_exist(run, tmp_path):
     movies = re.findall(r'<video src="([^"]+)"', page.read_text())
     assert len(movies) >= 3
     assert all((page.parent / movie).stat().st_size > 1000 for movie in movies)
+
+
+def test_several_commands_share_a_world(run):
+    result = json.loads(run("do", "pick up", "hold", "put down", "--object", "cube", "--json").stdout)
+    assert [(each["command"], each["succeeded"]) for each in result["episodes"]] == [
+        ("pick up", True),
+        ("hold", True),
+        ("put down", True),
+    ]
+    assert [each["features"]["contact"] for each in result["episodes"]] == ["false", "true", "true"]
+
+
+def test_the_prompt_outlives_errors_and_films_at_the_end(run, tmp_path):
+    lines = ["objects", "shuv", "pick up --object red block", "", "drop --on", 'put down --on "blue block"']
+    typed = "\n".join([*lines, "quit", "push"])
+    done = run("do", "--scene", "blocks", "--video", "all.mp4", "--json", typed=typed)
+    result = json.loads(done.stdout)
+    assert [(each["command"], each["target"], each["succeeded"]) for each in result["episodes"]] == [
+        ("pick up", "red block", True),
+        ("put down", "red block", True),
+    ]
+    assert (done.returncode, len(result["errors"])) == (2, 2)
+    assert "pink block" in done.stderr and '"shove"' in done.stderr
+    assert (tmp_path / "all.mp4").stat().st_size > 5000
+
+
+def test_a_prompt_that_is_given_nothing_does_nothing(run, tmp_path):
+    done = run("do", "--video", "none.mp4", "--json")
+    assert (done.returncode, json.loads(done.stdout)["episodes"], list(tmp_path.iterdir())) == (0, [], [])
+
+
+def test_a_schema_file_is_analysed_generated_named_learned_and_obeyed(run):
+    mine = ("--schema", SHAKE)
+    assert json.loads(run("net", "analyze", "shake", *mine, "--json").stdout)["can_finish"]
+    made = run("generate", 4, "--out", "set", "--where", "schema=shake", "--no-video", "--jobs", 2, *mine)
+    assert "4 succeeded" in made.stdout
+    assert run("label", "set", "--word", "rattle").returncode == 0
+    assert run("learn", "set", "--out", "mine.json").stderr == ""
+    result = json.loads(run("do", "rattle", "--lexicon", "mine.json", *mine, "--json").stdout)
+    assert (result["succeeded"], result["goal"]["schema"], result["label"]) == (True, "shake", "rattle")
+    assert "--schema" in run("do", "rattle", "--lexicon", "mine.json").stderr

@@ -1,6 +1,7 @@
 """Inspecting the shipped nets, from Python and the command line."""
 
 import json
+from dataclasses import replace
 
 import av
 import numpy as np
@@ -32,7 +33,8 @@ def test_every_shipped_schema_survives_export(name, tmp_path):
 
 
 def test_names_are_looked_up_in_the_schemas_given():
-    assert nets.find("mine", {"mine": SCHEMAS["lift"]}) is SCHEMAS["lift"].net
+    mine = replace(SCHEMAS["lift"], net=replace(SCHEMAS["lift"].net, name="mine"))
+    assert nets.find("mine", [mine]) is nets.find(mine) is mine.net
     with pytest.raises(ValueError, match='Did you mean "slide"'):
         nets.find("slid")
 

@@ -33,7 +33,7 @@ def test_an_action_outside_the_space_is_refused():
     env = gymnasium.make("verbarm/Obey-v0").unwrapped
     env.reset(seed=0)
     with pytest.raises(ValueError, match="not in"):
-        env.step([99] * 8)
+        env.step([99] * len(env.action_space))
 
 
 def test_the_expert_obeys_and_doing_nothing_does_not():

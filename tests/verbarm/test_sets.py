@@ -83,3 +83,38 @@ def test_labelling_again_replaces_the_models_labels_and_keeps_peoples(tmp_path):
             verbarm.label(scenarios)
         counts = database.execute("SELECT source, count(*) FROM responses GROUP BY source").fetchall()
     assert counts == [("model", 2), ("person", 1)]
+
+
+def test_noise_and_clutter_reach_the_scene_and_the_manifest(tmp_path):
+    scene = verbarm.generate(1, tmp_path, where="schema=depress", noise=0.003, clutter=2, video=False)[
+        0
+    ].recording.scene
+    assert (scene.noise, len(scene.objects)) == (0.003, 3)
+    with pytest.raises(verbarm.InputError, match="settings"):
+        verbarm.generate(2, tmp_path, where="schema=depress", clutter=2, video=False)
+
+
+def test_the_informant_gives_way_to_other_speakers(tmp_path):
+    scenarios = verbarm.generate(2, tmp_path, where="schema=depress", video=False)
+    for word in ("jab", "prod"):
+        scenarios.add_labels({"sc000001": word}, "English")
+    scenarios.add_labels({"sc000001": "ring"}, speaker="s1", source="person")
+    verbarm.label(scenarios)
+    said = verbarm.Informant().judge(scenarios[0].recording).label
+    assert [label for _, label in scenarios.examples()] == [said, "prod", "ring"]
+
+
+@pytest.mark.parametrize(
+    ("labelling", "message"),
+    [
+        (lambda each: each.add_labels({"sc000000": "jab", "sc999999": "jab"}), "sc999999"),
+        (lambda each: each.add_labels({"sc000000": " "}), "some words"),
+        (lambda each: verbarm.label(each, word="jab", where="schema=depress object=box"), "No scenario"),
+        (lambda each: verbarm.label(each, where="schema=lift"), "word"),
+    ],
+)
+def test_bad_labels_change_nothing(small_set, labelling, message):
+    before = small_set.examples()
+    with pytest.raises(verbarm.InputError, match=message):
+        labelling(small_set)
+    assert small_set.examples() == before
