@@ -7,6 +7,8 @@ import numpy as np
 from verbarm_sim.render import tiles
 from verbarm_sim.render.camera import Camera, Size
 from verbarm_sim.render.coverage import any_coverage, coverage
+from verbarm_sim.render.meshes import Meshes
+from verbarm_sim.render.parts import MESH
 from verbarm_sim.render.stage import Pose
 from verbarm_sim.render.tiles import SUN_CELLS, TILE, Image
 from verbarm_sim.rotations import Array
@@ -17,7 +19,7 @@ _SUN_GRID = (SUN_CELLS, SUN_CELLS)
 class Canvas:
     """Draws poses of one stage through one camera. What it drew before never shows in the result."""
 
-    def __init__(self, camera: Camera, size: Size) -> None:
+    def __init__(self, camera: Camera, size: Size, first: Pose) -> None:
         width, height = size
         projection = camera.projection(size)
         self._eye = np.array(camera.eye)
@@ -27,11 +29,13 @@ class Canvas:
         self._work = np.zeros(1, tiles.WORKSPACE)[0]
         self._work["eye"], self._work["to_direction"] = camera.eye, np.linalg.inv(projection)
         self._image: Image = np.empty((height, width, 3), np.uint8)
+        self._meshes = Meshes(camera, size, first)
         self._shown: Pose | None = None
 
     def draw(self, pose: Pose) -> Image:
         """The picture of a pose. The next call draws over the same array."""
         if self._shown is None:
+            moved = np.ones(len(pose.parts), bool)
             stale_tiles, stale_sun_cells = np.ones(self._tile_grid, bool), np.ones(_SUN_GRID, bool)
         else:
             moved = (pose.boxes != self._shown.boxes).any((1, 2))
@@ -42,6 +46,7 @@ class Canvas:
                 self._seen_by_camera(boxes[changed]).reshape(-1, 8, 3), self._tile_grid
             )
             stale_sun_cells = any_coverage(_seen_by_sun(boxes[shadow_moved]).reshape(-1, 8, 3), _SUN_GRID)
+        self._meshes.update(pose, moved)
         candidates = tiles.Candidates(
             by_tile=coverage(
                 self._seen_by_camera(pose.boxes), self._tile_grid, np.ones(len(pose.parts), bool)
@@ -53,13 +58,13 @@ class Canvas:
             seen=np.empty(len(pose.parts), bool),
             shading=np.empty(len(pose.parts), bool),
             spare=np.empty(len(pose.parts), bool),
-            concave=pose.concave,
+            concave=pose.parts["kind"] == MESH,
         )
         tiles.draw_tiles(
             self._image,
             self._work,
             pose.parts,
-            pose.trees,
+            self._meshes.rasters,
             candidates,
             self._footprints,
             stale_tiles,

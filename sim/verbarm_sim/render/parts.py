@@ -27,7 +27,7 @@ PART = np.dtype(
         ("gloss", "f4"),
         ("pattern", "i4"),
         ("painted", "i4"),  # Whether a mesh's colours are those of its vertices.
-        ("tree", "i4", 3),  # A mesh's first node and first triangle among the stage's trees, and its leaves.
+        ("first_face", "i4"),  # Of a mesh, among those of all the stage's meshes.
     ]
 )
 _REMEMBERED = 512  # Shapes. Those of the person and the room come up in every movie.
@@ -66,6 +66,6 @@ def part(shape: Shape) -> tuple[Any, ...]:
         "gloss": material.gloss,
         "pattern": material.pattern,
         "painted": bool(shape.mesh and shape.mesh.colours is not None),
-        "tree": (0, 0, 0),
+        "first_face": 0,
     }
     return tuple(fields[name] for name in PART.names or ())

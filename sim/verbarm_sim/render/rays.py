@@ -12,7 +12,6 @@ from verbarm_sim.render.compiled import (
     along,
     clamp,
     compiled,
-    cross,
     dot,
     entry_point,
     f32,
@@ -24,44 +23,31 @@ from verbarm_sim.render.compiled import (
     vector,
 )
 from verbarm_sim.render.parts import BOX, CYLINDER, MESH, Parts
-from verbarm_sim.render.trees import LEAF, NO_TREES, Trees
 from verbarm_sim.rotations import Array, Vector
 
 PACKET = 256  # Rays. A packet and its shading fit in the processor's nearest cache.
-DEEPEST = 32  # Levels of a mesh's tree.
 RAYS = np.dtype(
     [
         ("origin", "f4", (3, PACKET)),
         ("direction", "f4", (3, PACKET)),
         ("distance", "f4", PACKET),  # To the nearest hit so far, in lengths of `direction`; or FAR.
         ("part", "i4", PACKET),  # The part hit there, or NO_PART.
-        ("triangle", "i4", PACKET),  # If that part is a mesh: the triangle, and how far along its two edges.
-        ("shares", "f4", (2, PACKET)),
-        ("leaving", "i4", PACKET),  # The part on whose surface the ray starts, or NO_PART.
-        ("box_distance", "f4", PACKET),  # Room for the work on one mesh.
-        ("waiting", "u4", DEEPEST),
-        ("waiting_distance", "f4", DEEPEST),
         (SOURCE_STAMP, "i8", 8),
     ]
 )
 FAR = f32(1e4)
 NO_PART = -1
 _TINY = f32(1e-12)  # Keeps rays that run exactly along an axis from dividing by zero.
-_SEAM = f32(1e-3)  # Triangles overlap by this share, so that rounding lets no ray between two of them.
-# m. A mesh is shaded as if smooth, so the facets near where a ray leaves it must not cast their shadows.
-_OWN_FACETS = f32(0.004)
-
-
-@inlined
-def _inverse(direction: Vector) -> Vector:
-    x, y, z = direction
-    return f32(1) / (x + _TINY), f32(1) / (y + _TINY), f32(1) / (z + _TINY)
 
 
 @inlined
 def _hit_box(origin: Vector, direction: Vector, half: Vector) -> float:
     """The distance at which a ray enters a box, or FAR. Like those below, it works in the part's frame."""
-    x, y, z = _inverse(direction)
+    x, y, z = (
+        f32(1) / (direction[0] + _TINY),
+        f32(1) / (direction[1] + _TINY),
+        f32(1) / (direction[2] + _TINY),
+    )
     middle = -origin[0] * x, -origin[1] * y, -origin[2] * z
     reach = half[0] * abs(x), half[1] * abs(y), half[2] * abs(z)
     enters = max(middle[0] - reach[0], middle[1] - reach[1], middle[2] - reach[2])
@@ -167,100 +153,16 @@ def _stop_if_nearer(rays: Record, ray: int, distance: float, number: int) -> boo
     return stopped
 
 
-@inlined
-def _hit_node(origin: Vector, inverse: Vector, node: Record) -> float:
-    """Like `_hit_box`, given the inverse of the direction. It is zero from inside, and FAR from beyond."""
-    x, y, z = minus(vector(node.middle), origin)
-    middle = x * inverse[0], y * inverse[1], z * inverse[2]
-    reach = node.half[0] * abs(inverse[0]), node.half[1] * abs(inverse[1]), node.half[2] * abs(inverse[2])
-    enters: float = max(middle[0] - reach[0], middle[1] - reach[1], middle[2] - reach[2], f32(0))
-    return enters if enters <= min(middle[0] + reach[0], middle[1] + reach[1], middle[2] + reach[2]) else FAR
-
-
-@inlined
-def _hit_triangle(origin: Vector, direction: Vector, triangle: Record) -> Vector:
-    """The distance, or FAR, and the shares of the two edges (Möller and Trumbore). Either side can be hit."""
-    first, second, offset = (
-        vector(triangle.first),
-        vector(triangle.second),
-        minus(origin, vector(triangle.corner)),
-    )
-    across, beside = cross(direction, second), cross(offset, first)
-    scale = f32(1) / (dot(first, across) + f32(1e-30))
-    u, v = dot(offset, across) * scale, dot(direction, beside) * scale
-    inside = (u >= -_SEAM) & (v >= -_SEAM) & (u + v <= f32(1) + _SEAM)
-    return dot(second, beside) * scale if inside else FAR, u, v
-
-
-@inlined
-def _descend(
-    rays: Record, ray: int, origin: Vector, direction: Vector, part: Record, least: float, trees: Trees
-) -> bool:
-    """Take one ray, in a mesh's frame, through its tree: nearer children first. Tell if it stopped."""
-    root, first_triangle, leaves = np.uint64(part.tree[0]), np.uint64(part.tree[1]), np.uint64(part.tree[2])
-    inverse = _inverse(direction)
-    one = np.uint64(1)  # Unsigned, so that no index is checked for counting from the end.
-    nearest, node, waiting = rays.distance[ray], one, np.uint64(0)
-    while True:
-        if node < leaves:
-            left = node + node
-            to_left = _hit_node(origin, inverse, trees.nodes[root + left])
-            to_right = _hit_node(origin, inverse, trees.nodes[root + left + one])
-            node = left + np.uint64(to_right < to_left)
-            rays.waiting[waiting], rays.waiting_distance[waiting] = node ^ one, max(to_left, to_right)
-            waiting += np.uint64(max(to_left, to_right) < nearest)
-            if min(to_left, to_right) < nearest:
-                continue
-        else:
-            for place in range(LEAF):
-                number = first_triangle + (node - leaves) * np.uint64(LEAF) + np.uint64(place)
-                distance, u, v = _hit_triangle(origin, direction, trees.triangles[number])
-                if (distance > least) & (distance < nearest):
-                    nearest, rays.triangle[ray], rays.shares[0, ray], rays.shares[1, ray] = (
-                        distance,
-                        number,
-                        u,
-                        v,
-                    )
-        while waiting and rays.waiting_distance[waiting - one] >= nearest:
-            waiting -= one
-        if not waiting:
-            break
-        waiting -= one
-        node = np.uint64(rays.waiting[waiting])
-    stopped: bool = nearest < rays.distance[ray]
-    rays.distance[ray] = nearest
-    return stopped
-
-
 @compiled
-def _intersect_mesh(rays: Record, count: int, part: Record, number: int, trees: Trees) -> bool:
-    """All the rays are tried at once against the mesh's box. Those that meet it go on one at a time."""
-    centre, to_local, box = vector(part.centre), rows(part.to_local), trees.nodes[part.tree[0] + 1]
-    for ray in range(count):
-        origin, direction = _local_ray(rays, ray, centre, to_local)
-        rays.box_distance[ray] = _hit_node(origin, _inverse(direction), box)
-    any_stopped = False
-    for ray in range(count):
-        if rays.box_distance[ray] < rays.distance[ray]:
-            origin, direction = _local_ray(rays, ray, centre, to_local)
-            least = _OWN_FACETS if rays.leaving[ray] == number else f32(0)
-            if _descend(rays, ray, origin, direction, part, least, trees):
-                rays.part[ray], any_stopped = number, True
-    return any_stopped
-
-
-@compiled
-def intersect(rays: Record, count: int, part: Record, number: int, trees: Trees) -> bool:
+def intersect(rays: Record, count: int, part: Record, number: int) -> bool:
     """Stop the first `count` rays at a part, where it is their nearest hit so far. Tell if any stopped.
 
-    Parts must come in the order of their numbers.
+    Parts must come in the order of their numbers. A mesh counts as its box here; `rasters` has its true form.
     """
-    if part.kind == MESH:
-        return _intersect_mesh(rays, count, part, number, trees)
     centre, to_local, half = vector(part.centre), rows(part.to_local), vector(part.half)
     any_stopped = False
-    if part.kind == BOX:  # A loop for each kind: in a shared loop, every ray would pay for all three.
+    # A loop for each kind: in a shared loop, every ray would pay for all three.
+    if part.kind in (BOX, MESH):
         for ray in range(count):
             origin, direction = _local_ray(rays, ray, centre, to_local)
             any_stopped |= _stop_if_nearer(rays, ray, _hit_box(origin, direction, half), number)
@@ -277,12 +179,12 @@ def intersect(rays: Record, count: int, part: Record, number: int, trees: Trees)
 
 
 @entry_point
-def _intersect_all(rays: Record, count: int, parts: Parts, trees: Trees) -> None:
+def _intersect_all(rays: Record, count: int, parts: Parts) -> None:
     for number in range(len(parts)):
-        intersect(rays, count, parts[number], number, trees)
+        intersect(rays, count, parts[number], number)
 
 
-def first_hits(parts: Parts, origins: Array, directions: Array, trees: Trees = NO_TREES) -> NDArray[np.int32]:
+def first_hits(parts: Parts, origins: Array, directions: Array) -> NDArray[np.int32]:
     """The part that each ray meets first, or NO_PART. Origins and directions (..., 3) broadcast."""
     origins, directions = np.broadcast_arrays(origins, directions)
     shape, origins, directions = origins.shape[:-1], origins.reshape(-1, 3), directions.reshape(-1, 3)
@@ -291,7 +193,7 @@ def first_hits(parts: Parts, origins: Array, directions: Array, trees: Trees = N
     for start in range(0, len(hits), PACKET):
         packet, count = slice(start, start + PACKET), min(PACKET, len(hits) - start)
         rays["origin"][:, :count], rays["direction"][:, :count] = origins[packet].T, directions[packet].T
-        rays["distance"], rays["part"], rays["leaving"] = FAR, NO_PART, NO_PART
-        _intersect_all(rays, count, parts, trees)
+        rays["distance"], rays["part"] = FAR, NO_PART
+        _intersect_all(rays, count, parts)
         hits[packet] = rays["part"][:count]
     return hits.reshape(shape)

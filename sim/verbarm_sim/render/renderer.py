@@ -35,7 +35,8 @@ class Renderer:
             )
         self.camera = camera or frame_shot(recording, aspect=size[0] / size[1])
         self._recording, self._show_force = recording, show_force
-        self._stage, self._canvas = Stage(recording), Canvas(self.camera, size)
+        self._stage = Stage(recording)
+        self._canvas = Canvas(self.camera, size, self._stage.pose(0))
 
     def frame(self, time: float) -> Image:
         """A new RGB array (height, width, 3) for a time in seconds. Times beyond the ends show the ends."""

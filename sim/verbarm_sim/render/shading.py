@@ -8,7 +8,6 @@ from verbarm_sim.render.compiled import (
     along,
     compiled,
     constant,
-    cross,
     dot,
     f32,
     get,
@@ -25,7 +24,6 @@ from verbarm_sim.render.compiled import (
 )
 from verbarm_sim.render.parts import BOX
 from verbarm_sim.render.rays import NO_PART, PACKET, capsule_profile, outward
-from verbarm_sim.render.trees import Trees
 from verbarm_sim.rotations import Vector, unit
 
 SURFACES = np.dtype(
@@ -80,37 +78,6 @@ def add_surface(rays: Record, count: int, part: Record, number: int, surfaces: R
         put(surfaces.normal, ray, along(get(surfaces.normal, ray), normal, here))
         put(surfaces.colour, ray, along(get(surfaces.colour, ray), colour, here))
         surfaces.gloss[ray] += gloss * here
-
-
-@inlined
-def _blended(corners: Record, u: float, v: float) -> Vector:
-    first, second, third = rows(corners)
-    return along(along(scaled(first, f32(1) - u - v), second, u), third, v)
-
-
-@compiled
-def add_mesh_surface(
-    rays: Record, count: int, part: Record, number: int, trees: Trees, surfaces: Record
-) -> None:
-    """`add_surface` for a mesh. A face is lit on whichever side is seen, however it is wound."""
-    to_local = rows(part.to_local)
-    for ray in range(count):
-        if rays.part[ray] == number:
-            triangle, facing = trees.triangles[rays.triangle[ray]], trees.facings[rays.triangle[ray]]
-            u, v = rays.shares[0, ray], rays.shares[1, ray]
-            smooth, flat = (
-                _blended(facing.normals, u, v),
-                cross(vector(triangle.first), vector(triangle.second)),
-            )
-            from_behind = dot(flat, transformed(to_local, get(rays.direction, ray))) > f32(0)
-            x, y, z = scaled(smooth, f32(-1) if from_behind else f32(1))
-            put(
-                surfaces.normal,
-                ray,
-                normalised(along(along(scaled(to_local[0], x), to_local[1], y), to_local[2], z)),
-            )
-            put(surfaces.colour, ray, _blended(facing.colours, u, v) if part.painted else vector(part.colour))
-            surfaces.gloss[ray] = part.gloss
 
 
 @compiled

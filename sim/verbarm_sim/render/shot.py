@@ -143,7 +143,7 @@ def _visibility(
     hand = stage.parts_of_links(_hand_links(recording))
 
     def share_seen(points: Array, parts: list[int]) -> Array:
-        hits = first_hits(pose.parts, eyes[:, None], points - eyes[:, None], pose.trees)
+        hits = first_hits(pose.parts, eyes[:, None], points - eyes[:, None])
         share: Array = np.isin(hits, parts).mean(1)
         return share
 

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from verbarm_sim.mesh import Mesh
 from verbarm_sim.recording import TICK, Recording
 from verbarm_sim.render import looks
 from verbarm_sim.render.coverage import Mask
 from verbarm_sim.render.materials import lamp_colours
 from verbarm_sim.render.parts import PART, Parts, corners, part
-from verbarm_sim.render.trees import Trees, forest
 from verbarm_sim.rotations import IDENTITY, Array, matrix, turn, unit
 
 # Poses are rounded, so that a trunk or an object that only trembles in the solver is not redrawn.
@@ -24,8 +24,7 @@ class Pose(NamedTuple):
     parts: Parts
     boxes: Array  # (N, 8, 3): the corners of a box round each part.
     casts_shadow: Mask  # (N)
-    concave: Mask  # (N)
-    trees: Trees
+    meshes: dict[int, Mesh]  # By part.
 
 
 class Stage:
@@ -45,13 +44,13 @@ class Stage:
         self._carriers = np.repeat(np.arange(len(loads)), [len(load) for load in loads])
         shadowless = [number for number, link in enumerate(links) if not looks.casts_shadow(link)]
         parts = np.array(list(map(part, shapes)), PART)
-        trees, parts["tree"] = forest([shape.mesh for shape in shapes])
+        faces = [len(shape.mesh.faces) if shape.mesh else 0 for shape in shapes]
+        parts["first_face"] = np.cumsum(faces) - faces
         self._local = Pose(
             parts=parts,
             boxes=np.array(list(map(corners, shapes))),
             casts_shadow=~np.isin(self._carriers, shadowless),
-            concave=np.array([shape.kind == "mesh" for shape in shapes]),
-            trees=trees,
+            meshes={number: shape.mesh for number, shape in enumerate(shapes) if shape.mesh},
         )
         self._lamps = {
             number: np.flatnonzero(self._carriers == len(links) + number)[-len(solid.lamp) :]

@@ -29,18 +29,17 @@ from verbarm_sim.render.compiled import (
 from verbarm_sim.render.coverage import Mask
 from verbarm_sim.render.materials import PLAIN
 from verbarm_sim.render.parts import MESH, Parts
+from verbarm_sim.render.rasters import Rasters, add_mesh_surface, meet_mesh, shade_by_mesh
 from verbarm_sim.render.rays import FAR, NO_PART, PACKET, RAYS, intersect
 from verbarm_sim.render.shading import (
     SURFACES,
     TO_SUN,
-    add_mesh_surface,
     add_surface,
     clear_surfaces,
     hit_point,
     light,
     paint_pattern,
 )
-from verbarm_sim.render.trees import Trees
 from verbarm_sim.rotations import Array, X, unit
 
 Image = NDArray[np.uint8]  # (height, width, 3)
@@ -69,6 +68,7 @@ WORKSPACE = np.dtype(
         ("row", "f4", PACKET),
         ("rays", RAYS),
         ("sun_rays", RAYS),
+        ("sample", "i8", PACKET),  # For a ray that stopped at a mesh, what it found in the raster.
         ("sun_cell", "i4", PACKET),
         ("surfaces", SURFACES),
         ("pixels", "f4", (3, PACKET)),  # Each pixel of the tile, at the index of its top left corner.
@@ -104,7 +104,7 @@ def _aim(work: Record, count: int) -> None:
             ray,
             normalised(transformed(to_direction, (work.column[ray], work.row[ray], f32(1)))),
         )
-        rays.distance[ray], rays.part[ray], rays.leaving[ray] = FAR, NO_PART, NO_PART
+        rays.distance[ray], rays.part[ray] = FAR, NO_PART
 
 
 @inlined
@@ -119,7 +119,7 @@ def _aim_at_sun(work: Record, count: int) -> None:
         origin = along(hit_point(rays, ray), get(work.surfaces.normal, ray), SHADOW_BIAS)
         put(sun_rays.origin, ray, origin)
         put(sun_rays.direction, ray, TO_SUN)
-        sun_rays.distance[ray], sun_rays.part[ray], sun_rays.leaving[ray] = FAR, NO_PART, rays.part[ray]
+        sun_rays.distance[ray], sun_rays.part[ray] = FAR, NO_PART
         column, row, _ = along(SUN_GRID_ORIGIN, transformed(to_grid, origin), f32(1))
         work.sun_cell[ray] = _sun_index(row) * SUN_CELLS + _sun_index(column)
 
@@ -142,7 +142,7 @@ def _find_footprint(work: Record, footprint: Record) -> float:
 
 @compiled
 def _choose_shading(candidates: Candidates, footprint: Record, lowest: float) -> None:
-    """Note the parts that lie over a footprint. A convex one that is seen alone cannot shade the tile."""
+    """Note the parts that lie over a footprint. A convex one seen alone cannot shade the tile."""
     shading, seen, parts_seen = candidates.shading, candidates.seen, 0
     for number in range(len(shading)):
         shading[number] = False
@@ -170,21 +170,25 @@ def _lowest(rays: Record, count: int) -> float:
 
 @compiled
 def _look(
-    work: Record, count: int, parts: Parts, trees: Trees, heights: Array, wanted: Mask, seen: Mask
+    work: Record, count: int, parts: Parts, rasters: Rasters, heights: Array, wanted: Mask, seen: Mask
 ) -> None:
     """Find the surfaces at the workspace's columns and rows, among some parts, and note which were hit."""
     _aim(work, count)
     lowest = -float(FAR)
     for number in range(len(parts)):
         within_reach = wanted[number] and heights[number] > lowest
-        seen[number] = within_reach and intersect(work.rays, count, parts[number], number, trees)
+        seen[number] = within_reach and (
+            meet_mesh(work, count, number, rasters)
+            if parts[number].kind == MESH
+            else intersect(work.rays, count, parts[number], number)
+        )
         if seen[number]:
             lowest = _lowest(work.rays, count)
     clear_surfaces(work.surfaces, count)
     for number in range(len(parts)):
         if seen[number]:
             if parts[number].kind == MESH:
-                add_mesh_surface(work.rays, count, parts[number], number, trees, work.surfaces)
+                add_mesh_surface(work, count, parts[number], number, rasters)
             else:
                 add_surface(work.rays, count, parts[number], number, work.surfaces)
             if parts[number].pattern != PLAIN:
@@ -193,10 +197,14 @@ def _look(
 
 
 @compiled
-def _shade(work: Record, count: int, parts: Parts, trees: Trees, wanted: Mask, shading: Mask) -> None:
+def _shade(work: Record, count: int, parts: Parts, rasters: Rasters, wanted: Mask, shading: Mask) -> None:
     """Light the surfaces, under the shadows of some parts, and note which cast any."""
     for number in range(len(parts)):
-        shading[number] = wanted[number] and intersect(work.sun_rays, count, parts[number], number, trees)
+        shading[number] = wanted[number] and (
+            shade_by_mesh(work, count, number, rasters)
+            if parts[number].kind == MESH
+            else intersect(work.sun_rays, count, parts[number], number)
+        )
     light(work.rays, count, work.sun_rays, work.surfaces)
 
 
@@ -222,7 +230,7 @@ def _average_corners(work: Record) -> int:
 
 @compiled
 def _smooth_edges(
-    work: Record, edges: int, left: int, top: int, parts: Parts, trees: Trees, candidates: Candidates
+    work: Record, edges: int, left: int, top: int, parts: Parts, rasters: Rasters, candidates: Candidates
 ) -> None:
     """Cast more rays through the pixels on edges, at only those parts that the corners' rays found."""
     samples = len(SAMPLES)
@@ -233,8 +241,8 @@ def _smooth_edges(
                 work.column[edge * samples + sample] = left + pixel % STRIDE + SAMPLES[sample][0]
                 work.row[edge * samples + sample] = top + pixel // STRIDE + SAMPLES[sample][1]
         count = math.ceil(len(batch) * samples / VECTOR) * VECTOR
-        _look(work, count, parts, trees, candidates.heights, candidates.seen, candidates.spare)
-        _shade(work, count, parts, trees, candidates.shading, candidates.spare)
+        _look(work, count, parts, rasters, candidates.heights, candidates.seen, candidates.spare)
+        _shade(work, count, parts, rasters, candidates.shading, candidates.spare)
         for edge, pixel in enumerate(batch):
             for channel in range(3):
                 total = work.pixels[channel, pixel]
@@ -249,7 +257,7 @@ def _draw_tile(
     left: int,
     top: int,
     parts: Parts,
-    trees: Trees,
+    rasters: Rasters,
     in_tile: Mask,
     candidates: Candidates,
     footprint: Record,
@@ -258,10 +266,10 @@ def _draw_tile(
     for row in range(STRIDE):
         for column in range(STRIDE):
             work.column[row * STRIDE + column], work.row[row * STRIDE + column] = left + column, top + row
-    _look(work, len(work.row), parts, trees, candidates.heights, in_tile, candidates.seen)
+    _look(work, len(work.row), parts, rasters, candidates.heights, in_tile, candidates.seen)
     _choose_shading(candidates, footprint, _find_footprint(work, footprint))
-    _shade(work, len(work.row), parts, trees, candidates.shading, candidates.shading)
-    _smooth_edges(work, _average_corners(work), left, top, parts, trees, candidates)
+    _shade(work, len(work.row), parts, rasters, candidates.shading, candidates.shading)
+    _smooth_edges(work, _average_corners(work), left, top, parts, rasters, candidates)
 
 
 @entry_point
@@ -269,7 +277,7 @@ def draw_tiles(
     image: Image,
     work: Record,
     parts: Parts,
-    trees: Trees,
+    rasters: Rasters,
     candidates: Candidates,
     footprints: NDArray[np.void],
     stale_tiles: Mask,
@@ -290,7 +298,7 @@ def draw_tiles(
                 left,
                 top,
                 parts,
-                trees,
+                rasters,
                 candidates.by_tile[tile_row, tile_column],
                 candidates,
                 footprint,
