@@ -80,7 +80,9 @@ class Admittance:
     def step(self, error: float) -> float:
         """The displacement in metres, after one more tick with this error in newtons."""
         soft = error * self.error > 0.8 * self.error**2 > 0  # The last step did little.
-        self.gain, self.error = min(1.5 * self.gain, self.softest) if soft else ADMITTANCE, error
+        ringing = error * self.error < 0
+        firm = max(min(self.gain, ADMITTANCE) / (1 + ringing), ADMITTANCE / 4)
+        self.gain, self.error = min(1.5 * self.gain, self.softest) if soft else firm, error
         self.displacement = min(self.displacement + min(self.gain * error, SEEKING_SPEED * TICK), MOST_YIELD)
         return self.displacement
 

@@ -32,7 +32,7 @@ TIGHTENING_TIME = 0.03  # s. A reflex.
 RESTING_FORCE = 4.0  # N
 EASING_TICKS = 8
 OPENING_TIME = 0.2  # s
-WRAP_SHARES = np.array(hand.shape((3.0, 0.5, 0.35), (0.25, 0.175)))  # Of the wrap's torque, by joint.
+WRAP_SHARES = np.array(hand.shape((3.0, 0.5, 0.35), (0.25, 0.25)))  # Of the wrap's torque, by joint.
 
 
 def preshape(posture: str, motor: Motor, senses: Senses) -> Activity:
@@ -94,7 +94,8 @@ def apply_hand(
         yield from _shape(motor, hand.WRAP_CLOSED, 1.3 * CLOSING_TIME)
     margin, spare = np.add(EASY_GRIP, security * np.subtract(FIRM_GRIP, EASY_GRIP)).tolist()
     spare *= np.clip((senses.weight / DELICATE) ** 0.5, security, 1)
-    yield from _squeeze(motor, senses, margin * least_grip(senses.solid, accel) + spare, SQUEEZE_TIME)
+    force = max(margin * least_grip(senses.solid, accel) + spare, motor.needed_grips.get(senses.target, 0))
+    yield from _squeeze(motor, senses, force, SQUEEZE_TIME)
     if len(senses.touching) < 2:
         raise SynergyFailure("missed")
     if dragging and not senses.solid.fixed:
@@ -152,7 +153,9 @@ def _squeeze(motor: Motor, senses: Senses, force: float, duration: float) -> Act
 
 
 def tighten_grip(motor: Motor, senses: Senses) -> Activity:
-    """TIGHTEN_GRIP: grip harder."""
+    """TIGHTEN_GRIP: grip harder, and remember to do so if the object must be picked up again."""
+    if not senses.landed():
+        motor.needed_grips[senses.target] = TIGHTENING * motor.grip_force
     yield from _squeeze(motor, senses, TIGHTENING * motor.grip_force, TIGHTENING_TIME)
 
 

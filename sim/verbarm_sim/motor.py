@@ -30,6 +30,7 @@ class Motor:
     delivery: Delivery | None = None
     velocity: Array = field(default_factory=lambda: np.zeros(3))  # m a tick, as the reach last moved.
     grip_force: float = 0.0
+    needed_grips: dict[int, float] = field(default_factory=dict)  # N that objects which slipped were given.
     squeezing: tuple[str, ...] = ()
 
     _solved: tuple[object, list[float]] = field(default_factory=lambda: (None, []))

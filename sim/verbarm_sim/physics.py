@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Sequence
+from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -64,7 +65,8 @@ class Physics:
             contactBreakingThreshold=CONTACT_BREAKING,
         )
         # Bullet numbers bodies as they are made, so an object's number in the scene is its number there.
-        self._objects = [self._add_solid(solid) for solid in scene.objects]
+        with ExitStack() as self._files:  # It reads a shape's file again when it makes the body.
+            self._objects = [self._add_solid(solid) for solid in scene.objects]
         self.table = self._add_solid(scene.table)
         self.body = self._add_body(skeleton, angles)
         self._sliders = {number: solid.slider for number, solid in enumerate(scene.objects) if solid.slider}
@@ -180,10 +182,9 @@ class Physics:
             lines += [f"o hull{number}", *(f"v {x:.7f} {y:.7f} {z:.7f}" for x, y, z in points)]
             lines += [f"f {a} {b} {c}" for a, b, c in shape.mesh.faces + count + 1]
             count += len(points)
-        with TemporaryDirectory() as folder:
-            path = Path(folder, "hulls.obj")
-            path.write_text("\n".join(lines) + "\n")
-            made: int = self._call(bullet.createCollisionShape, bullet.GEOM_MESH, fileName=str(path))
+        path = Path(self._files.enter_context(TemporaryDirectory()), "hulls.obj")
+        path.write_text("\n".join(lines) + "\n")
+        made: int = self._call(bullet.createCollisionShape, bullet.GEOM_MESH, fileName=str(path))
         return made
 
     def _add_tree(self, base: dict[str, Any], links: list[dict[str, Any]]) -> int:
@@ -216,6 +217,7 @@ class Physics:
                 link,
                 lateralFriction=solid.friction,
                 rollingFriction=ROLLING_RESISTANCE * rolls,
+                frictionAnchor=_on_end(solid),
             )
         if slider and not slider.spring:
             self._limit(number, 0, 0, slider.travel)
@@ -263,6 +265,14 @@ class Physics:
             jointUpperLimit=upper,
             jointLimitForce=math.inf,
         )
+
+
+def _on_end(solid: Solid) -> bool:
+    """A cylinder on its end creeps a millimetre a second, unless anchored. What rolls must not be."""
+    up = matrix(solid.orientation)[2]
+    return any(
+        shape.kind == "cylinder" and abs(up @ matrix(shape.orientation)[:, 2]) > 0.9 for shape in solid.shapes
+    )
 
 
 def _link(mass: float, shape: int, parent: int, joint: int, axis: Sequence[float]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from verbarm_xschemas import SynergyFailure
 
 WORKSPACE = np.array([[0.38, -0.36], [0.68, 0.14]])  # The near right and far left corners, in metres.
 SHORTENINGS = (1.0, 0.7, 0.45)  # Shares of a motion to settle for, where the whole of it is out of reach.
-LEAST_TURN = 0.7  # The share of a turn that is never given up.
+LEAST_TURN = 0.55  # The share of a turn that is never given up.
 SWIVELS = np.array([-0.2, 0.0, 0.2, 0.45, 0.7, 0.95, 1.2, 1.5])
 STANDING = 0.01  # m. What is seen this near the table is taken to stand on it.
 SWING_STRAIN = 0.5

@@ -88,19 +88,20 @@ def along_surface(vector: Array, normals: Array) -> Array:
     return np.asarray(vector - normals * (normals @ vector)[..., None])
 
 
-def _surface(hull: Hull, intent: Intent) -> tuple[Array, Array, Array]:
+def _surface(hull: Hull, intent: Intent, heights: tuple[float, ...]) -> tuple[Array, Array, Array]:
     """Points (N, 3) where a push along the heading meets the object, the way in there, and their costs.
 
-    The best is in line with the centre of mass. Higher ones leave a big hand room above the table.
+    `heights` are shares of the way from the centre of mass to the top. The lowest is best, since it tips the
+    object least. Higher ones leave a big hand room above the table.
     """
     top = hull.extent(Z)
-    shares = np.array([0.0, 0.4, 0.8] if abs(intent.heading[2]) < 0.5 else [0.0])
+    shares = np.array(heights if abs(intent.heading[2]) < 0.5 else [0.0])
     points, normals = hull.entry(hull.centre + np.outer(shares * top, Z), intent.heading)
     met = ~np.isnan(points[:, 0])
     if not met.any():
         raise SynergyFailure("no surface to touch")
     points, normals, shares = points[met], normals[met], shares[met]
-    return points + along_surface(intent.offset, normals[0]), -normals[0], 1.2 * shares**2
+    return points + along_surface(intent.offset, normals[0]), -normals[0], 1.2 * (shares - shares[0]) ** 2
 
 
 @dataclass(frozen=True)
@@ -141,16 +142,17 @@ def _flat(
 
 def palm(hull: Hull, intent: Intent) -> Iterator[Options]:
     """The flat hand against the surface that faces the heading."""
-    points, inward, costs = _surface(hull, intent)
+    points, inward, costs = _surface(hull, intent, (0.0, 0.4, 0.8))
     rolling = length(intent.turn) > 0  # What rolls would catch in the grooves between the fingers.
     shifts = PAD_SHIFTS[: 1 if abs(inward[2]) > 0.5 else None]
+    axle = unit(intent.turn) * (hull.extent(unit(intent.turn)) > WIDEST_WRAP)  # It would catch the wrist.
     for pad in PALM_PADS[:1] if rolling else PALM_PADS + FINGER_PADS:
         directions, rotations, wrists = _flat(pad, points, inward, _around(inward, 18), shifts)
         yield _options(
             hand.flat(pad.bend),
             rotations=rotations,
             wrists=wrists,
-            costs=pad.cost + costs + 20 * np.abs(shifts)[:, None],
+            costs=pad.cost + costs + 20 * np.abs(shifts)[:, None] + 12 * (directions @ axle) ** 4,
             retreats=-intent.heading * intent.standoff,
             entries=unit(directions + inward),
             presses=inward,
@@ -183,7 +185,7 @@ _HOOKED = (*hand.POINTING[:3], 0.7, 0.6, *hand.POINTING[5:])
 
 def index(hull: Hull, intent: Intent) -> Iterator[Options]:
     """The tip of the index finger on the surface, pointing into it as nearly as is comfortable."""
-    points, inward, costs = _surface(hull, intent)
+    points, inward, costs = _surface(hull, intent, (-0.3, 0.0, 0.5) if intent.travel.any() else (0.0, 0.5))
     for fingers, cost in ((hand.POINTING, 0.0), (_HOOKED, 1.0)):
         tip, pointing = hand.fingertip(fingers, "index")
         directions = _POINTING @ pointing
@@ -220,7 +222,7 @@ def _grip_lines(hull: Hull, turn: Array) -> Iterator[tuple[Array, Array, Array, 
         aligned = np.abs(axes @ unit(turn))
         axes, strain = axes[aligned > 0.7], (strain + 4 * (1 - aligned))[aligned > 0.7]
     bottom, top = hull.centre[2] - hull.extent(-Z), hull.centre[2] + hull.extent(Z)
-    low = max(hull.centre[2] + 0.003, max(bottom, 0) + LOWEST_FINGERTIP)
+    low = max(hull.centre[2] - 0.002, max(bottom, 0) + LOWEST_FINGERTIP)
     points = [(*hull.centre[:2], min(low, top - 0.002))]
     if top - low > GRIP_DEPTH:
         points.append((*hull.centre[:2], top - 0.7 * GRIP_DEPTH))

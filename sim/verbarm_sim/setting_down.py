@@ -14,7 +14,7 @@ ELBOW_ROOM = 0.05  # m of bare table round an object that is put down, so that t
 HEADROOM = 0.035  # m by which a carried object clears what it passes over.
 LEVEL = 0.004  # m of unevenness on which an object still stands.
 TURNS = np.array([0.0, -0.3, 0.3, -0.6, 0.6, -0.9, 0.9])  # rad by which the hand may turn as it carries.
-DROPS = np.array([0.0, 0.02, 0.04, 0.06])  # m from which to let go, where the hand does not fit all the way.
+DROPS = np.array([0.0, 0.02, 0.04, 0.06, 0.08, 0.1])  # m from which to let go, if the hand does not fit.
 
 _FOOTPRINT = np.array([0 * X, X, -X, Y, -Y])
 _SQUARE = np.stack(np.meshgrid(*[np.linspace(-1, 1, 25)] * 2, [0.0]), -1).reshape(-1, 3)

@@ -70,7 +70,7 @@ def test_fitts_time_grows_by_a_constant_for_each_doubling():
 
 def test_a_turned_box_is_met_where_geometry_says():
     solid = Solid("box", "box", (Shape("box", (0.2, 0.1, 0.06)),), 1.0, 0.5, (0, 0, 0))
-    hull = Hull.of(solid, np.array([0.5, 0, 0.03]), Rotation.from_euler("z", 0.3).as_matrix())
+    hull = Hull.around(solid.shapes, np.array([0.5, 0, 0.03]), Rotation.from_euler("z", 0.3).as_matrix())
     point, normal = hull.entry(hull.centre, rotations.X)
     assert point == pytest.approx([0.5 - 0.1 / np.cos(0.3), 0, 0.03])
     assert normal == pytest.approx([-np.cos(0.3), -np.sin(0.3), 0])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from verbarm import SceneObject
-from verbarm.performing import enact
+from verbarm.performing import Conditions, enact
 from verbarm.schemas import SCHEMAS
 from verbarm_sim.objects import make
 
@@ -29,7 +29,7 @@ def run(name, edit=lambda net: net, **extra):
         wanted,
         make(wanted, rng),
         rng,
-        {name: replace(schema, net=edit(schema.net))},
+        Conditions({**SCHEMAS, name: replace(schema, net=edit(schema.net))}),
     )
 
 
@@ -48,7 +48,7 @@ def effect(episode):
 @pytest.mark.parametrize("name", CASES)
 def test_without_the_preshape_the_fingers_keep_their_shape_during_the_reach(name):
     def finger_motion(episode):
-        return np.ptp(episode.recording.joint_angles[:25, 8:], axis=0).max()
+        return np.ptp(episode.recording.joint_angles[:20, 8:], axis=0).max()
 
     assert finger_motion(run(name)) > 0.3
     assert finger_motion(run(name, lambda net: net.silencing(CASES[name][2]))) < 0.02
@@ -56,7 +56,7 @@ def test_without_the_preshape_the_fingers_keep_their_shape_during_the_reach(name
 
 @pytest.mark.parametrize("name", CASES)
 def test_without_the_effort_there_is_no_effect(name):
-    silenced = (CASES[name][3], *(["hold down"] if name == "depress" else []))
+    silenced = (CASES[name][3], *(["ease", "hold down"] if name == "depress" else []))
     whole, idle = run(name), run(name, lambda net: net.silencing(*silenced))
     assert whole.succeeded
     assert not idle.succeeded
@@ -77,5 +77,5 @@ def test_a_noticer_skips_the_reach_when_the_hand_is_already_there(name):
     episode = run(name, contact="true")
     assert episode.succeeded
     assert episode.features["contact"] == "true"
-    assert episode.trace[0].transition.startswith("notice")
+    assert episode.trace[1].transition.startswith("notice")
     assert "reach" not in [firing.transition for firing in episode.trace]

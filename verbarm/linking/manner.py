@@ -16,7 +16,7 @@ from verbarm_sim.recording import TICK
 from verbarm_sim.rotations import Array
 
 # kg that the moving arm adds to its load, as felt at the wrist. Along its length the whole arm must move.
-ARM_MASS = {"away": 2.6, "toward": 2.6, "left": 1.4, "right": 1.9, "up": 1.3, "down": 1.3}
+ARM_MASS = {"away": 2.6, "toward": 2.6, "left": 1.6, "right": 2.1, "up": 1.3, "down": 1.6}
 EASY_ACCEL = 1.2  # m/s² at which an empty hand moves things when nothing is asked.
 TIRING_MASS = 2.5  # kg that halve it.
 LEVEL_MARGIN = 1.15  # A motion stays this factor inside the level asked for.

@@ -54,7 +54,7 @@ def weighted(
     """The object with a mass that meets the goal's force, if it is one of our kinds and its mass is open."""
     if wanted.mass is not None or "force" not in goal or wanted.kind not in kinds() or solid.fixed:
         return wanted
-    return replace(wanted, mass=mass_for(goal, drag, _masses(goal, solid), rng.uniform(0.15, 0.85)))
+    return replace(wanted, mass=mass_for(goal, drag, _masses(goal, solid), rng.uniform(0.1, 0.6)))
 
 
 def weight_drag(goal: FStruct, solid: Solid) -> float:

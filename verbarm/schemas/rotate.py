@@ -19,7 +19,7 @@ from verbarm_xschemas import library
 
 QUARTER_TURN = math.pi / 2
 TIPPING = 1.35  # rad of pivot. A cube that is let go so near its next face settles on it.
-SPIN = 1.05  # rad about the vertical: what wrist and elbow allow between them.
+SPIN = 1.3  # rad about the vertical: what wrist and elbow allow between them.
 WRIST_ARC = 0.105  # m that the wrist travels as it pivots about a gripped object.
 ROLLS = (0.08, 0.11)  # m that the hand travels; the object goes half as far.
 LEAST_TURN = 0.8  # rad that count as having turned.
@@ -50,7 +50,7 @@ def _axis(recording: Recording, spans: list[Span]) -> tuple[FStruct, dict[str, f
 
 
 def parameters(goal: FStruct, solid: Solid, rng: np.random.Generator) -> Parameters:
-    """The axis is vertical if that is asked; else level, and at right angles to the way that the top should go."""
+    """The axis is vertical if that is asked; else level, and square to the way that the top should go."""
     heading = DIRECTIONS[_heading(goal)]
     rolling = goal.get("posture") == "palm"
     motion = motion_for(
@@ -119,5 +119,14 @@ def sample(rng: np.random.Generator) -> tuple[FStruct, SceneObject]:
 
 PHASES = Phases(effort=("pivot", "roll"), motion=("pivot", "roll"), direction=top_motion, more=_axis)
 ROTATE = Schema(
-    library.rotate(), PHASES, parameters, shortfall, sample, objection, arrange, suits=suits, weight=1.3
+    library.rotate(),
+    PHASES,
+    parameters,
+    shortfall,
+    sample,
+    objection,
+    arrange,
+    starts=("unseat", "roll"),
+    suits=suits,
+    weight=1.3,
 )

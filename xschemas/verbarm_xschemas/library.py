@@ -125,7 +125,8 @@ def depress() -> Net:
         "approach", "poised", to="on button", does=ApplyHand(duration=APPROACH_TIME), otherwise="missed"
     )
     pressing = MoveArm(travel=TRAVEL, duration=0.2, force=FORCE)
-    net.transition("press", "on button", to="down", does=pressing, until=RESISTANCE)
+    net.transition("press", "on button", to="at stop", does=pressing, until=RESISTANCE)
+    net.transition("ease", "at stop", to="down", does=MoveArm(duration=0.07, force=FORCE))
     net.transition("hold down", "down", to="held", does=MoveArm(duration=DURATION, force=FORCE))
     net.transition("let up", "held", to="clear", does=MoveArmTo(dest="clear"))
     try_again(net, "missed")
