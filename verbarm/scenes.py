@@ -13,10 +13,10 @@ import numpy as np
 import verbarm_assets
 from verbarm.describing import described, names_a_file
 from verbarm.errors import InputError, choose, unknown
-from verbarm.staging import WORKSPACE
 from verbarm_sim.hulls import extent
 from verbarm_sim.kinematics import SHOULDER
 from verbarm_sim.objects import STAND_HEIGHT, SceneObject, make, overlap, stand_under, standing
+from verbarm_sim.planning import WORKSPACE
 from verbarm_sim.rotations import Array, length, matrix, plain
 from verbarm_sim.scene import TABLE, Disturbance, Scene, Solid
 from verbarm_sim.shapes import placed
@@ -29,6 +29,7 @@ MOST_OBJECTS = 30  # More do not fit within reach with room for a hand.
 LARGEST_FILE = 1_000_000  # bytes
 REACH = 0.78  # m across the table from under the shoulder, with the trunk leaning.
 MOST_NOISE = 0.05  # m. More is surely millimetres.
+MOST_YAW = 6.3  # rad: a whole turn, rounded up. More is surely degrees.
 MOST_SHIFT = 0.5  # m
 MOST_LOAD = 100.0
 HAND_ROOM = 0.05  # m that an object placed by chance keeps from the others, where the table allows.
@@ -180,6 +181,10 @@ def _put(
             f'"{solid.name}" is fixed to the table or on a stand, so it cannot be `on` anything.'
         )
     yaw = wanted.yaw
+    if yaw and abs(yaw) > MOST_YAW:
+        raise InputError(
+            f'"{solid.name}": `yaw` is in radians, so {yaw:g} degrees is {math.radians(yaw):.4g}.'
+        )
     if yaw is None:  # A drawer and the gap in a stand must face the body.
         yaw = 0.0 if solid.fixed or wanted.on_stand else rng.uniform(-math.pi, math.pi)
     height = _bounds(support)[1, 2] if support else STAND_HEIGHT * bool(wanted.on_stand)

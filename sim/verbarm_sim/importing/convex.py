@@ -44,14 +44,14 @@ def hull_of(points: ArrayLike, size: float) -> Shape:
     except QhullError as error:
         raise ValueError("it is flat, and an object needs some thickness") from error
     corners = cloud[whole.vertices]
-    kept = _tetrahedron(corners) | {*corners.argmin(0).tolist(), *corners.argmax(0).tolist()}
+    kept = corners[sorted(_tetrahedron(corners) | {*corners.argmin(0), *corners.argmax(0)})]
     tolerance = HULL_ERROR * min(size, 2 * float(np.ptp(corners, axis=0).max()))
     while True:
-        hull = ConvexHull(corners[sorted(kept)])
-        outside = (corners @ hull.equations[:, :3].T + hull.equations[:, 3]).max(1)
+        hull = ConvexHull(kept)
+        outside = (hull.equations[:, :3] @ corners.T + hull.equations[:, 3:]).max(0)
         if outside.max() < tolerance or len(kept) >= MOST_CORNERS:
             break
-        kept.add(int(outside.argmax()))
+        kept, corners = np.vstack([kept, corners[outside.argmax()]]), corners[outside >= tolerance]
     faces = hull.simplices.astype(np.int32)
     first, second, third = hull.points[faces].swapaxes(0, 1)
     inward = (np.cross(second - first, third - first) * hull.equations[:, :3]).sum(1) < 0

@@ -1,10 +1,13 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
+import trimesh
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
+from verbarm_sim.mesh import Mesh
 from verbarm_sim.recording import TICK
 from verbarm_sim.render import Camera, Renderer
 from verbarm_sim.render.shading import TO_SUN
@@ -148,6 +151,69 @@ def test_denser_materials_are_darker(record, solid):
         for material in ("foam", "wood", "metal")
     )
     assert foam > wood > metal
+
+
+def drawn_as(solid, mesh, colours=None, normals=None):
+    look = Shape.of_mesh("mesh", Mesh(np.array(mesh.vertices), mesh.faces.astype(np.int32), colours, normals))
+    return replace(solid, looks=(replace(look, colour=(1, 0, 0), material="cloth"),))
+
+
+@pytest.mark.parametrize("inside_out", [False, True])
+@pytest.mark.parametrize("camera", [ABOVE, WIDE])
+@pytest.mark.parametrize("kind", ["box", "sphere"])
+def test_a_mesh_and_its_shadow_match_the_ray_cast_primitive(record, solid, kind, camera, inside_out):
+    turned = tuple(Rotation.from_euler("xyz", (0.4, 0.9, 0.2)).as_quat())
+    exact = solid(kind, (0.16,) * 3, (0.8, -0.1, 0.16), orientation=turned)
+    mesh = trimesh.creation.box((0.16,) * 3) if kind == "box" else trimesh.creation.icosphere(4, 0.08)
+    if inside_out:
+        mesh.invert()
+    meshed = drawn_as(exact, mesh, normals=None if kind == "box" else np.array(mesh.vertex_normals))
+    first, second = (Renderer(record(each), camera=camera).frame(0).astype(int) for each in (exact, meshed))
+    assert red(first).sum() > 2000
+    assert (abs(first - second).max(-1) > 12).sum() < 0.05 * red(first).sum()
+
+
+def test_a_ring_shows_its_hole_and_its_vertex_colours(record, solid):
+    ring = trimesh.creation.annulus(0.05, 0.1, 0.01, sections=64)
+    colours = np.where(ring.vertices[:, 1:2] > 0, (255, 0, 0), (0, 0, 255)).astype(np.uint8)
+    image = photograph(record(drawn_as(solid("box", (0.2,) * 3, (0.9, 0, 0.005)), ring, colours)))
+    places = from_above([(0.9, y, 0.01) for y in (0.075, 0, -0.075)]).astype(int)
+    left, hole, right = (image[row, column] for column, row in places)
+    assert left[0] > 200 > 20 > left[2]
+    assert right[2] > 200 > 20 > right[0]
+    assert hole.min() > 150
+
+
+def test_a_mesh_shades_itself(record, solid):
+    roof = trimesh.creation.box((0.04, 0.04, 0.01)).apply_translation(np.multiply(TO_SUN, 0.2))
+    mesh = trimesh.creation.box((0.3, 0.3, 0.01)) + roof
+    image = photograph(record(drawn_as(solid("box", (0.2,) * 3, (0.9, 0, 0.01)), mesh)))
+    assert image[120, 160, 0] < 0.85 * image[120, 120, 0]
+
+
+@pytest.mark.parametrize("camera", [WIDE, Camera(eye=(0.5, -0.2, 0.06), at=(0.7, -0.2, 0.05), fov=100)])
+def test_meshes_are_the_same_whatever_was_drawn_before(record, solid, camera):
+    ring = trimesh.creation.torus(0.05, 0.02)
+    rings = [drawn_as(solid("box", (0.1,) * 3, (x, -0.2, 0.04)), ring) for x in (0.7, 0.85)]
+    recording = record(*rings, ticks=5)
+    recording.object_poses[1:, 0, :3] = [(0.6, -0.2, 0.1), (0.5, -0.2, 0.05), (0.2, 0, 0), (1.1, -0.8, 0.6)]
+    renderer = Renderer(recording, camera=camera, size=SIZE)
+    for time in recording.time:
+        assert np.array_equal(renderer.frame(time), Renderer(recording, camera=camera, size=SIZE).frame(time))
+
+
+def test_a_handle_moves_with_its_slider_and_a_lamp_follows_the_recording(record, solid):
+    handle = Shape("sphere", (0.04,) * 3, colour=(1, 0, 0), material="cloth")
+    lamp = Shape("sphere", (0.06,) * 3, (0, 0, 0.03), colour=(1, 0.85, 0.35))
+    slider = Slider((), axis=(0, 1, 0), travel=0.2, spring=0, handle=(handle,))
+    base = solid("box", (0.02,) * 3, (0.9, 0, 0.02), colour=(0, 0, 1), slider=slider, lamp=(lamp,))
+    recording = record(base, ticks=3)
+    recording.object_joints[:], recording.lights[1] = 0.15, True
+    renderer = Renderer(recording, camera=ABOVE, size=SIZE)
+    dark, lit, dark_again = (renderer.frame(time).astype(int) for time in recording.time)
+    assert centroid(red(dark)) == pytest.approx(from_above((0.9, 0.15, 0.02)), abs=0.5)
+    assert lit[120, 160, :2].min() > 240 > 130 > dark[120, 160].max()
+    assert np.array_equal(dark, dark_again)
 
 
 def arrow_pixels(recording, time):

@@ -50,6 +50,16 @@ def test_motion_is_seen_from_the_side(record, solid, direction):
     assert abs(forward @ direction) / np.linalg.norm(forward) < 0.7
 
 
+def test_every_object_is_in_view_and_each_is_followed_while_it_is_handled(record, solid):
+    places = [(0.45, -0.3, 0.025), (0.5, -0.15, 0.025), (0.7, 0.2, 0.025)]
+    recording = record(*(solid("box", (0.05,) * 3, place) for place in places), ticks=90, touches=TOUCH * 2)
+    recording.contacts["object"][1], recording.contacts["tick"][1] = 1, 89  # Long after the target is let go.
+    recording.joint_angles[60:, 1] -= np.linspace(0, 1.2, 30)
+    recording.object_poses[60:, 1, :3] = recording.fingertips[60:].mean(1)
+    points = np.vstack([*recording.object_poses[..., :3], recording.wrist_position])
+    assert abs(in_picture(frame_shot(recording), points)).max() < 1
+
+
 def test_a_ball_that_rolls_away_is_let_go(record, solid):
     recording = record(solid("sphere", (0.06,) * 3, (0.5, -0.15, 0.03)), ticks=60, touches=TOUCH)
     recording.object_poses[:, 0, 1] += np.linspace(0, 3, 60)

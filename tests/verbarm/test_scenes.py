@@ -1,0 +1,169 @@
+import itertools
+
+import numpy as np
+import pytest
+import trimesh
+from scipy.optimize import linprog
+from scipy.spatial.transform import Rotation
+
+import verbarm
+from verbarm.scenes import load_scene, overlap
+from verbarm_sim.kinematics import STRENGTH
+from verbarm_sim.scene import Disturbance, Solid
+from verbarm_sim.shapes import Shape
+from verbarm_sim.world import REST, World
+
+
+@pytest.fixture
+def scene(tmp_path):
+    def read(text, seed=0):
+        path = tmp_path / "scene.toml"
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return load_scene(path, np.random.default_rng(seed))
+
+    return read
+
+
+def entry(name="a", kind="cube", **fields):
+    lines = [f"{key} = {value!r}".replace("True", "true") for key, value in fields.items()]
+    return "\n".join(["[[objects]]", f'name = "{name}"', f'kind = "{kind}"', *lines, ""])
+
+
+def drift(scene):
+    with World(scene) as world:
+        for _ in range(30):
+            world.step(np.concatenate([REST, STRENGTH]))
+        return np.ptp(world.cut(0).object_poses[..., :3], axis=0).max()
+
+
+def test_the_blocks_scene_has_its_objects_and_stands_still():
+    blocks = load_scene("Blocks", np.random.default_rng(0))
+    assert [each.name for each in blocks.objects] == [
+        "red block",
+        "blue block",
+        "pink block",
+        "drawer",
+        "button",
+    ]
+    assert drift(blocks) < 0.001
+
+
+def test_the_button_toggles_its_light(agent):
+    with agent.open(scene="blocks") as world:
+        goal = {"schema": "depress", "aspect": "once"}
+        lights = [world.perform(goal, obj="button").recording.lights[[0, -1], -1].tolist() for _ in range(2)]
+    assert lights == [[False, True], [True, False]]
+
+
+def test_what_a_file_states_is_kept(scene):
+    disturbance = '[[disturbances]]\nobject = "Big  One"\nrise = 0.02\nload = 2\n'
+    text = entry() + entry("big one", size=0.07, mass=0.4, friction=0.5, position=[0.5, 0.1], yaw=0.5)
+    read = scene("noise = 0.003\n" + text + disturbance)
+    big = read.objects[1]
+    assert (big.mass, big.friction, big.position) == (0.4, 0.5, pytest.approx((0.5, 0.1, 0.035)))
+    assert Rotation.from_quat(big.orientation).as_rotvec() == pytest.approx((0, 0, 0.5))
+    assert (read.noise, read.disturbances) == (0.003, (Disturbance(1, rise=0.02, load=2),))
+
+
+def test_windows_and_capitals_make_no_difference(scene):
+    text = entry(position=[0.5, 0], colour="red")
+    assert scene("\ufeff" + text.upper().replace("\n", "\r\n")) == scene(text)
+
+
+def test_a_stack_stands_in_any_order(scene):
+    read = scene(entry("top", size=0.04, on="middle") + entry("middle", size=0.05, on="a") + entry(size=0.06))
+    assert [each.position[2] for each in read.objects] == pytest.approx([0.13, 0.085, 0.03])
+    assert drift(read) < 0.002
+
+
+def test_objects_left_to_chance_stand_apart_and_follow_the_seed(scene):
+    text = "".join(entry(f"cube {number}") for number in range(8))
+    read = scene(text, seed=4)
+    assert read == scene(text, seed=4) != scene(text, seed=5)
+    assert drift(read) < 0.001
+
+
+def test_a_mesh_is_found_beside_its_scene(scene, tmp_path):
+    trimesh.creation.box((40, 50, 60)).export(tmp_path / "Part.stl")
+    (solid,) = scene('[[objects]]\nkind = "Part.stl"\nsize = 0.06').objects
+    assert (solid.name, solid.position[2]) == ("part", pytest.approx(0.03))
+
+
+def test_overlap_of_boxes_agrees_with_a_linear_programme():
+    rng, outcomes = np.random.default_rng(0), []
+    for _ in range(100):
+        solids, planes, limits = [], [], []
+        for _ in range(2):
+            size, position, rotation = (
+                rng.uniform(0.02, 0.1, 3),
+                rng.normal(0, 0.03, 3),
+                Rotation.random(rng=rng),
+            )
+            shapes = (Shape("box", tuple(size)),)
+            solids.append(Solid("", "", shapes, 1, 1, tuple(position), tuple(rotation.as_quat())))
+            for (axis, side), sign in itertools.product(
+                zip(rotation.as_matrix().T, size, strict=True), (1, -1)
+            ):
+                planes.append([*(sign * axis), 1])
+                limits.append(side / 2 + sign * axis @ position)
+        depth = -linprog([0, 0, 0, -1], planes, limits, bounds=(None, None)).fun  # Of a point inside both.
+        if abs(depth) > 0.001:
+            outcomes.append(overlap(*solids))
+            assert outcomes[-1] == (depth > 0)
+    assert 0.2 < np.mean(outcomes) < 0.8
+
+
+def test_objects_may_touch(scene):
+    scene("".join(entry(str(y), size=0.05, position=[0.5, y], yaw=0) for y in (0, 0.05)))
+
+
+HERE = {"position": [0.5, 0]}
+BAD_SCENES = [
+    (entry(**HERE) + entry("b", position=[0.52, 0]), r'"b" at \(0.52, 0\) overlaps "a"'),
+    (
+        entry("drawer", "drawer", opened=1, size=0.25, **HERE) + entry(position=[0.5, 0.01]),
+        'overlaps "drawer"',
+    ),
+    (entry(kind="box", size=0.4, position=[0.3, -0.35]), "overlaps .the resting hand"),
+    (entry(position=[1.1, 0]), '"a" .* out of reach'),
+    (entry(position=[0.05, 0]), "off the table"),
+    (entry(**HERE) + entry("b", on="a", position=[0.6, 0]), "off the a"),
+    (entry(on="b") + entry("b", on="a"), "circle"),
+    (entry(on="shelf"), 'Unknown object "shelf"'),
+    (entry() + entry("A"), 'Two things are called "a"'),
+    (entry(kind="cub"), 'Did you mean "cube"'),
+    (entry(kind="gone.obj"), r"gone\.obj: there is no such file"),
+    (entry(color="red"), 'number 1: Unknown key "color". Did you mean "colour"'),
+    (entry(mass="heavy"), "`mass` cannot be 'heavy'"),
+    (entry(mass=float("nan")), "`mass` cannot be nan"),
+    (entry(size=50), "size must be from 0.01 to 0.5"),
+    (entry(position=[0.5]), "too few numbers"),
+    (entry(yaw=90), "radians, so 90 degrees is 1.571"),
+    (entry(lamp=True), "Only a button"),
+    (entry(up="y"), "Only an object from a file"),
+    ("".join(entry(str(number), "box") for number in range(12)), "no room left"),
+    ("".join(entry(str(number)) for number in range(31)), "from 1 to 30 objects"),
+    ("noise = 3\n" + entry(), "`noise` must be from 0 to 0.05"),
+    (entry() + '[[disturbances]]\nobject = "b"', 'Unknown object "b"'),
+    (entry() + '[[disturbances]]\nobject = "a"\nshift = [30, 0, 0]', "`shift` is at most"),
+    (entry(kind="button") + '[[disturbances]]\nobject = "a"', "fixed to the table"),
+    ("", "`objects` is missing"),
+    ("[[objects]]\nname = 'a'", "`kind` is missing"),
+    ("[[objects]\n", "not TOML.*line 1"),
+    (b"\xff\xfe[\0", "not TOML in UTF-8"),
+    ("#" * 1_000_001, "past the limit"),
+]
+
+
+@pytest.mark.parametrize(("text", "cause"), BAD_SCENES, ids=[cause for _, cause in BAD_SCENES])
+def test_a_bad_scene_is_refused_with_the_cause(scene, text, cause):
+    with pytest.raises(verbarm.InputError, match=rf"scene\.toml: .*{cause}"):
+        scene(text)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("block", 'Did you mean "blocks"'), ("gone.toml", "No such file")]
+)
+def test_an_unknown_scene_is_named(name, cause):
+    with pytest.raises(verbarm.InputError, match=cause):
+        load_scene(name, np.random.default_rng(0))
