@@ -20,24 +20,29 @@ Example = tuple[Mapping[str, Any], str]
 HELD_OUT = 0.2
 
 
-def learn(examples: Iterable[Example]) -> Lexicon:
+def learn(examples: Iterable[Example], **options: Any) -> Lexicon:
     """Learn word senses from (f-struct, label) pairs by Bayesian model merging.
+
+    The options are those of `verbarm_lexicon.learn`, such as `method="thesis"`, `slots` and `aliases`.
+    Unless they say otherwise, linking features get their values and their place in the world state.
 
     >>> lexicon = learn([({"dir": "away"}, "push"), ({"dir": "toward"}, "pull")])
     >>> lexicon.label({"dir": "toward"})
     'pull'
     """
     pairs = list(examples)
-    present = {feature for fstruct, _ in pairs for feature in fstruct}
-    ours = {  # A user's table may use one of our names for a feature of its own.
-        feature: values
-        for feature, values in VALUES.items()
-        if feature in present
-        and all(isinstance(fstruct.get(feature, ""), str | bool | None) for fstruct, _ in pairs)
-    }
+    fstructs = [pair[0] for pair in pairs if isinstance(pair, tuple | list) and isinstance(pair[0], Mapping)]
+    ours, world = {}, []
+    for feature, values in VALUES.items():
+        column = [fstruct[feature] for fstruct in fstructs if fstruct.get(feature) is not None]
+        world += [feature] if column and feature in WORLD else []
+        # A user's table may use one of our names for a number, or with values of its own.
+        if column and all(issubclass(kind, str | bool) for kind in set(map(type, column))):
+            ours[feature] = [*values, *sorted(set(column), key=str)]
     phrases = [verb for language in languages() for verb in Informant(language).verbs if " " in verb]
-    world = [feature for feature in WORLD if feature in present]
-    return verbarm_lexicon.learn(pairs, world=world, phrases=phrases, values=ours)
+    defaults: dict[str, Any] = {"world": world, "phrases": phrases}
+    options["values"] = ours | dict(options.get("values") or {})
+    return verbarm_lexicon.learn(pairs, **defaults | options)
 
 
 @dataclass(frozen=True)
@@ -51,24 +56,33 @@ class Recognition:
 
 def recognition(lexicon: Lexicon, examples: Sequence[Example]) -> Recognition:
     """Test a lexicon on labelled examples."""
-    given = lexicon.label_all([fstruct for fstruct, _ in examples])
-    pairs = [(said, lexicon.parse(said)[0], label) for said, (_, label) in zip(given, examples, strict=True)]
-    whole = np.mean([said == label for said, _, label in pairs])
-    verbs = np.mean([f"{label} ".startswith(f"{verb} ") for _, verb, label in pairs])
-    return Recognition(len(examples), float(whole), float(verbs))
+    whole = verbs = 0
+    for said, (_, label) in zip(lexicon.label_all(fstruct for fstruct, _ in examples), examples, strict=True):
+        if said is not None:
+            fillers = lexicon.parse(said)
+            try:
+                truth = lexicon.parse(label)
+            except LexiconError:  # The label has a word that training never had.
+                verbs += f" {fillers[0]} " in f" {label.casefold().replace('-', ' ')} "
+            else:
+                whole, verbs = whole + (fillers == truth), verbs + (fillers[0] == truth[0])
+    return Recognition(len(examples), whole / len(examples), verbs / len(examples))
 
 
-def held_out_recognition(examples: Sequence[Example], seed: int = 0) -> Recognition | None:
+def held_out_recognition(examples: Sequence[Example], seed: int = 0, **options: Any) -> Recognition | None:
     """Learn from four fifths of the examples and test on the rest. None if there are too few to split."""
     order = np.random.default_rng(seed).permutation(len(examples))
     test, train = (
         [examples[number] for number in part] for part in np.split(order, [int(HELD_OUT * len(order))])
     )
-    return recognition(learn(train), test) if test else None
+    if not test:
+        return None
+    lexicon = learn(train, **options)
+    return recognition(lexicon, [(lexicon.familiar(fstruct), label) for fstruct, label in test])
 
 
 def learn_from_set(
-    scenarios: ScenarioSet, language: str = "english", *, out: Path | None = None
+    scenarios: ScenarioSet, language: str = "english", *, out: Path | None = None, **options: Any
 ) -> tuple[Lexicon, Recognition | None]:
     """The lexicon of all a set's labels, saved to `out` if given, and the recognition of held-out ones."""
     if out and out.exists():
@@ -77,7 +91,7 @@ def learn_from_set(
         except LexiconError:
             raise InputError(f"{out} exists and is not a lexicon. Choose another name.") from None
     examples = scenarios.examples(language)
-    lexicon = learn(examples)
+    lexicon = learn(examples, **options)
     lexicon.metadata |= {
         "language": language.strip().casefold(),
         "examples": len(examples),
@@ -86,7 +100,7 @@ def learn_from_set(
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
         lexicon.save(out)
-    return lexicon, held_out_recognition(examples)
+    return lexicon, held_out_recognition(examples, **options)
 
 
 def _objects(scenarios: ScenarioSet, language: str) -> dict[str, Counter[str]]:

@@ -6,7 +6,6 @@ sense knows of them, so merging is addition; and log P(f-struct, sense) is linea
 labelling is one matrix product.
 """
 
-import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
@@ -22,6 +21,8 @@ FStruct = Mapping[str, Any]
 Array = NDArray[np.float64]
 
 COUNT = 0  # The column of a row that counts examples.
+MAX_VALUES = 1000  # Of one discrete feature. Each is a column of every row.
+MAX_NUMBER = 1e100  # Squares of larger numbers overflow.
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,9 @@ class Discrete:
         return np.equal.outer(indices, np.arange(self.width)).astype(np.float64)
 
     def _position(self, value: object) -> int:
-        if _text(value) not in self.values:
+        if as_text(value) not in self.values:
             raise unknown("value", value, self.values, f" of {quote(self.name)}")
-        return self.values.index(_text(value))
+        return self.values.index(as_text(value))
 
 
 @dataclass(frozen=True)
@@ -60,12 +61,23 @@ class Continuous:
     def encode(self, column: Sequence[Any]) -> Array:
         """One row (1, z, z²) per value. A number may be given as text, as goals give it."""
         is_set = np.array([value is not None for value in column], dtype=np.float64)
-        numbers = np.array([self.centre if v is None else _number(self.name, v) for v in column])
+        numbers = _numbers(self.name, [self.centre if value is None else value for value in column])
         z = (numbers - self.centre) / self.scale
         return np.column_stack([is_set, z, z * z])
 
 
 Feature = Discrete | Continuous
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Distinct examples as rows, and how often each occurred."""
+
+    rows: Array
+    counts: Array
+
+    def __getitem__(self, chosen: NDArray[np.bool_]) -> "Examples":
+        return Examples(self.rows[chosen], self.counts[chosen])
 
 
 class Features:
@@ -90,13 +102,27 @@ class Features:
 
     def encode(self, fstructs: Sequence[FStruct]) -> Array:
         """One row per f-struct. Refuses unknown features and values."""
-        rows = np.zeros((len(fstructs), self.width))
+        if not all(isinstance(fstruct, dict | Mapping) for fstruct in fstructs):
+            raise LexiconError("An f-struct must be a mapping from features to values.")
+        return self.encode_columns(
+            {name: _column(fstructs, name) for name in _names(fstructs)}, len(fstructs)
+        )
+
+    def encode_columns(self, columns: Mapping[str, Sequence[Any]], length: int) -> Array:
+        """Like `encode`, from each feature's values."""
+        rows = np.zeros((length, self.width))
         rows[:, COUNT] = 1
-        for name in _names(fstructs):
-            if name not in self.by_name:
+        for name, column in columns.items():
+            if name in self.by_name:
+                rows[:, self.columns[name]] = self.by_name[name].encode(column)
+            elif any(value is not None for value in column):
                 raise unknown("feature", name, self.by_name)
-            rows[:, self.columns[name]] = self.by_name[name].encode(_column(fstructs, name))
         return rows
+
+    def set_count(self, rows: Array) -> Array:
+        """How many features each row sets."""
+        count: Array = rows[:, self.value_columns].sum(axis=1) + self.moments(rows)[0].sum(axis=1)
+        return count
 
     def normalise(self, counts: Array) -> Array:
         """Value counts as probabilities that sum to one within each discrete feature."""
@@ -109,24 +135,37 @@ class Features:
 
 
 def infer_features(
-    fstructs: Sequence[FStruct], declared: Mapping[str, Iterable[str]], world: Collection[str]
+    columns: Mapping[str, Sequence[Any]], declared: Mapping[str, Iterable[str]], world: Collection[str]
 ) -> Features:
-    """Text and booleans are discrete, numbers are continuous. Declared features are discrete."""
+    """Text is discrete and numbers are continuous. Declared features are discrete."""
     features: list[Feature] = []
-    for name in dict.fromkeys([*declared, *_names(fstructs)]):
-        column = [value for value in _column(fstructs, name) if value is not None]
-        numeric = {kind is not bool and issubclass(kind, Real) for kind in set(map(type, column))}
+    for name in dict.fromkeys([*declared, *columns]):
+        column = [value for value in columns.get(name, ()) if value is not None]
+        textual = {issubclass(kind, str) for kind in set(map(type, column))}
         if name in declared:
-            features.append(Discrete(name, tuple(dict.fromkeys(map(_text, declared[name])))))
-        elif numeric == {False}:
-            features.append(Discrete(name, tuple(sorted({_text(value) for value in set(column)}))))
-        elif numeric == {True}:
-            numbers = np.array([_number(name, value) for value in column])
+            features.append(Discrete(name, tuple(dict.fromkeys(map(as_text, declared[name])))))
+        elif textual == {True}:
+            features.append(Discrete(name, tuple(sorted(set(column)))))
+        elif textual == {False}:
+            numbers = _numbers(name, column)
             scale = float(numbers.std()) if np.ptp(numbers) else 1.0
-            features.append(Continuous(name, float(numbers.mean()), scale))
-        elif numeric:
+            features.append(Continuous(name, float(numbers.mean()), scale or 1.0))
+        elif textual:
             raise LexiconError(f"Feature {quote(name)} mixes numbers and text. Use one or the other.")
+    for feature in features:
+        if not 0 < feature.width <= MAX_VALUES:
+            raise LexiconError(
+                f"Feature {quote(feature.name)} has {feature.width} values, and needs from 1 to {MAX_VALUES}."
+                " Leave out a column that only identifies examples."
+            )
+    if not any(value is not None for column in columns.values() for value in column):
+        raise LexiconError("No example sets any feature, so there is nothing to learn from.")
     return Features(features, world)
+
+
+def as_text(value: object) -> str:
+    """A discrete value as it is stored. Booleans are "true" and "false"."""
+    return str(value).lower() if isinstance(value, bool | np.bool_) else str(value)
 
 
 def _names(fstructs: Sequence[FStruct]) -> list[str]:
@@ -143,14 +182,11 @@ def _column(fstructs: Sequence[FStruct], name: str) -> list[Any]:
     return column
 
 
-def _text(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool | np.bool_) else str(value)
-
-
-def _number(name: str, value: Any) -> float:
+def _numbers(name: str, column: Sequence[Any]) -> Array:
     try:
-        if math.isfinite(number := float(value)):
-            return number
-    except ValueError:
+        if (np.abs(numbers := np.array(column, dtype=np.float64)) <= MAX_NUMBER).all():
+            return numbers
+    except (ValueError, OverflowError):
         pass
-    raise LexiconError(f"Feature {quote(name)} must be a finite number or None, not {quote(value)}.")
+    bad = column[0] if len(column) == 1 else [_numbers(name, [value]) for value in column]
+    raise LexiconError(f"Feature {quote(name)} must be a finite number or None, not {quote(bad)}.")

@@ -1,63 +1,52 @@
 """From labelled f-structs to a lexicon."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-import numpy as np
-
+from .corpus import Corpus, Example
 from .errors import LexiconError
-from .features import FStruct, infer_features
 from .lexicon import Lexicon
-from .words import split_labels
+from .parameters import Parameters
+from .settings import Settings
 
 
 def learn(
-    examples: Iterable[tuple[FStruct, str]],
+    examples: Iterable[Example],
     *,
-    world: Collection[str] = (),
-    phrases: Iterable[str] = (),
+    method: str = "default",
+    parameters: Parameters | Mapping[str, Any] | None = None,
+    world: Iterable[str] = (),
     values: Mapping[str, Iterable[str]] | None = None,
     anchor: str | None = "schema",
+    phrases: Iterable[str] = (),
+    slots: Mapping[str, Iterable[str]] | None = None,
+    aliases: Mapping[str, str] | None = None,
+    separator: str = " ",
 ) -> Lexicon:
     """Learn the senses of every word in the examples' labels. The same input gives the same lexicon.
 
     Args:
         examples: Pairs of an f-struct and its label. Text and booleans are discrete, numbers are
-            continuous, and None is unset. A label's words fill the slots in order, verb first.
+            continuous, and None is unset. A label is text, or one filler per slot in the order spoken.
+        method: "default", or "thesis" for the algorithms of Bailey (1997) as published.
+        parameters: Those of Figure 6.3, for the thesis's method.
         world: The features that describe the world state, and so are never part of a goal.
-        phrases: Runs of words, such as "pick up", that fill one slot.
         values: All the values of some discrete features, including those that no example has.
         anchor: The discrete feature that a sense rarely varies in. The examples need not have it.
+        phrases: Runs of words, such as "pick up", that fill one slot.
+        slots: Each slot's name and words, in the order spoken. One is named "verb" or "root", and
+            takes any word that no slot lists. Without this, the verb comes first and slots are found.
+        aliases: Other spellings, such as transliterations, each with the word or words that it means.
+        separator: What a label has between its words: " ", "-" or "".
 
     >>> lexicon = learn([({"dir": "away"}, "push"), ({"dir": "toward"}, "pull")])
     >>> lexicon.label({"dir": "away"}), lexicon.obey("pull")
     ('push', {'dir': 'toward'})
     """
-    # These import SciPy, which takes longer than loading a lexicon and obeying a command.
-    from .merging import Examples
-    from .priors import Prior
-    from .splitting import learn_slot
+    from .training import train  # This imports SciPy, which takes longer than loading a lexicon and obeying.
 
-    pairs = list(examples)
-    if not pairs:
-        raise LexiconError("There are no examples to learn from.")
-    for number, (fstruct, label) in enumerate(pairs, start=1):
-        if not (isinstance(fstruct, dict | Mapping) and isinstance(label, str)):
-            raise LexiconError(f"Example {number} must be a mapping of features and a label string.")
-    features = infer_features([fstruct for fstruct, _ in pairs], values or {}, world)
-    if not features.by_name:
-        raise LexiconError("No example sets any feature, so there is nothing to learn from.")
-    spellings = Counter(label for _, label in pairs)
-    fillers = split_labels(spellings, phrases)
-
-    names = list(features.by_name)
-    distinct = Counter((fillers[label], *map(fstruct.get, names)) for fstruct, label in pairs)
-    rows = features.encode([dict(zip(names, key[1:], strict=True)) for key in distinct])
-    heard = Examples(rows, np.array(list(distinct.values()), dtype=np.float64))
-    prior = Prior(features, anchor, len(pairs))
-    slots = [
-        learn_slot({word: heard[column == word] for word in np.unique(column).tolist()}, prior)
-        for column in np.array([key[0] for key in distinct]).T
-    ]
-    labels = Counter(fillers[label] for _, label in pairs)
-    return Lexicon(features, slots, labels)
+    if parameters and method == "default":
+        raise LexiconError('The parameters of Figure 6.3 belong to method="thesis". The default has none.')
+    settings = Settings(method, Parameters.of(parameters or {}), anchor, separator)
+    settings = settings.extended(world=world, values=values, phrases=phrases, slots=slots, aliases=aliases)
+    return Lexicon(train(Corpus().extended(examples), settings))

@@ -1,28 +1,23 @@
 """Bayesian model merging: from one word's examples to its senses (Bailey 1997, §6.2)."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .features import COUNT, Array
+from .features import COUNT, Array, Examples
+from .history import Fit, History, Merge
 from .priors import Prior
+from .senses import Sense
 
 MAX_MERGED = 128  # Distinct examples. Merging compares all pairs, so more are clustered first.
 CLUSTERS = 96  # Far more than a word has senses, so that a rare sense still gets a cluster.
 SOFT_PASSES = 10  # Of expectation-maximisation. More do not change held-out accuracy.
 MIN_SOFT_COUNT = 0.01  # Examples. A sense that keeps less has died.
 
-
-@dataclass(frozen=True)
-class Examples:
-    """Distinct examples as rows, and how often each occurred."""
-
-    rows: Array
-    counts: Array
-
-    def __getitem__(self, chosen: NDArray[np.bool_]) -> "Examples":
-        return Examples(self.rows[chosen], self.counts[chosen])
+Step = tuple[
+    int, int, float
+]  # The sense that is kept, the one that it absorbs, and the gain in log posterior.
 
 
 def find_senses(examples: Examples, prior: Prior) -> Array:
@@ -45,6 +40,21 @@ def merge(senses: Array, prior: Prior) -> Array:
 
     Going past the first dip in the posterior avoids the early stop that §6.2.4 warns of.
     """
+    steps = list(merge_steps(senses, prior))
+    senses, alive = senses.copy(), np.ones(len(senses), dtype=bool)
+    for kept, gone, _ in steps[: best_level(steps)]:
+        senses[kept] += senses[gone]
+        alive[gone] = False
+    return senses[alive]
+
+
+def best_level(steps: Sequence[Step]) -> int:
+    """How many of the merges lead to the highest posterior."""
+    return int(np.cumsum([0.0, *(gain for _, _, gain in steps)]).argmax())
+
+
+def merge_steps(senses: Array, prior: Prior) -> Iterator[Step]:
+    """Every merge, best first, down to one sense."""
     merged = prior.with_totals(senses)
     evidence = prior.evidence(merged)
     size = len(senses)
@@ -54,17 +64,12 @@ def merge(senses: Array, prior: Prior) -> Array:
         gains[i, later] = prior.evidence(merged[later] + merged[i]) - evidence[later] - evidence[i]
     gains = np.maximum(gains, gains.T)
 
-    owner = np.arange(size)  # The sense that each original one is now part of.
     alive = np.ones(size, dtype=bool)
-    best_owner, posterior, best_posterior = owner.copy(), 0.0, 0.0
     for _ in range(size - 1):
         kept, gone = divmod(int(gains.argmax()), size)
-        posterior += gains[kept, gone]
+        yield kept, gone, float(gains[kept, gone])
         evidence[kept] += evidence[gone] + gains[kept, gone]
         merged[kept] += merged[gone]
-        owner[owner == gone] = kept
-        if posterior > best_posterior:
-            best_owner, best_posterior = owner.copy(), posterior
 
         gains[gone] = gains[:, gone] = -np.inf
         alive[gone] = alive[kept] = False
@@ -72,7 +77,32 @@ def merge(senses: Array, prior: Prior) -> Array:
         alive[kept] = True
         gain = prior.evidence(merged[others] + merged[kept]) - evidence[others] - evidence[kept]
         gains[kept, others] = gains[others, kept] = gain
-    return np.equal.outer(np.unique(best_owner), best_owner).astype(np.float64) @ senses
+
+
+def history(word: str, examples: Examples, prior: Prior) -> History:
+    """The first merging of `find_senses`, with every sense on the way."""
+    rows = initial_senses(examples, prior).copy()
+    steps = list(merge_steps(rows, prior))
+    level = best_level(steps)
+
+    def sense(row: Array, number: int) -> Sense:
+        return prior.estimate(row[None]).senses(prior.features, row[None], [(word, number)])[0]
+
+    def fit(rows: Array) -> Fit:
+        seating = np.array([math.lgamma(count) for count in rows[:, COUNT]])
+        evidence = prior.evidence(prior.with_totals(rows)) - seating
+        constant = prior.features.moments(rows)[0].sum() * math.log(2 * math.pi) / 2
+        orders = math.lgamma(rows[:, COUNT].sum() + 1)
+        return Fit(float(seating.sum() - orders), float(evidence.sum() - constant))
+
+    live = {i: sense(row, i + 1) for i, row in enumerate(rows)}
+    leaves, merges = list(live.values()), []
+    for number, (kept, gone, gain) in enumerate(steps):
+        before, parents = fit(rows[list(live)]), (live[kept], live.pop(gone))
+        rows[kept] += rows[gone]
+        live[kept] = sense(rows[kept], len(rows) + number + 1)
+        merges.append(Merge(parents, live[kept], gain, before, fit(rows[list(live)]), number < level))
+    return History(word, leaves, merges, "gain")
 
 
 def reassign(examples: Examples, senses: Array, prior: Prior, *, soft_passes: int = 0) -> Array:

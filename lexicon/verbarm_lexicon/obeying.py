@@ -1,6 +1,5 @@
 """Obeying: from a command and a world state to a goal (Bailey 1997, §5.3.2 and §7.2.1)."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.typing import NDArray
 
 from .errors import unknown
 from .features import COUNT, Array, Features, FStruct
+from .modifiers import Coding
 from .senses import Gaussian, Multinomial, Sense
 from .slots import Slot
 from .words import EMPTY, Fillers
@@ -19,42 +19,43 @@ WORLD_WEIGHT = 5.0  # On log P(world | sense). As large as CLARITY, or a clear b
 MAX_SENSES = 5  # Of the verb: those that suit the command and the world state best.
 GOALS_PER_SENSE = 256  # The most typical combinations of values are scored, and the rest never built.
 BEST_OFFERED = 32  # Of a sense's goals, those offered to `allow` besides the best with each value.
-MIN_CONTRAST = 0.6  # P(value | modifier) − P(value | other fillers) at which a modifier codes for a value.
 UNHEARD = 0.1  # Examples credited to a sense for a modifier's value that it never had.
 
 
 class Command:
-    """A parsed command with the slots that give it meaning. `labels` counts the labels heard."""
+    """A parsed command with the slots that give it meaning.
+
+    `labels` counts the labels heard, and `codings` has what each of the command's modifiers codes for.
+    """
 
     def __init__(
-        self, fillers: Fillers, features: Features, slots: Sequence[Slot], labels: Mapping[Fillers, int]
+        self,
+        fillers: Fillers,
+        features: Features,
+        slots: Sequence[Slot],
+        labels: Mapping[Fillers, int],
+        codings: Sequence[Sequence[Coding]],
     ) -> None:
         self._fillers, self._features, self._slots, self._labels = fillers, features, slots, labels
         self._senses = slots[0].senses_of(fillers[0])
         self._weights = slots[0].weights_of(fillers[0])
         self._modifiers = [(slot, word) for slot, word in zip(slots, fillers, strict=True) if word][1:]
-        self._overrides: Goal = {}
-        for slot, word in self._modifiers:
-            self._overrides |= _codes_for(word, slot, features)
+        self._codings = [coding for own in codings for coding in own]
+        clearest = sorted((own[0] for own in codings if own), key=lambda coding: coding.gap)
+        self._overrides = {coding.feature: coding.value for coding in clearest}
 
     def fit(self, world: FStruct) -> float:
         """log P(world state | command)."""
-        return float(np.logaddexp.reduce(self._sense_priors() + self._suitability(self._encode(world))))
+        row = encode_world(world, self._features)
+        return float(np.logaddexp.reduce(self._sense_priors() + self._suitability(row)))
 
     def obey(self, world: FStruct, allow: Callable[[Goal], bool] | None) -> Goal:
         """The best goal that `allow` accepts, or else the best of all."""
-        goals = self._ranked_goals(self._encode(world))
+        goals = self._ranked_goals(encode_world(world, self._features))
         best = next(goals)
         if allow is None or allow(dict(best)):
             return best
         return next((goal for goal in goals if allow(dict(goal))), best)
-
-    def _encode(self, world: FStruct) -> Array:
-        for name, value in world.items():
-            if value is not None and name not in self._features.world:
-                raise unknown("world-state feature", name, self._features.world)
-        row: Array = self._features.encode([world])[0]
-        return row
 
     def _suitability(self, world: Array) -> Array:
         """log P(world state | sense), for each sense of the verb."""
@@ -89,7 +90,8 @@ class Command:
             if name in self._overrides and distribution.count:
                 options[name] = [self._overrides[name]]
             elif sense.sets(name):
-                options[name] = distribution.typical
+                coded = [coding.value for coding in self._codings if coding.feature == name]
+                options[name] = list(dict.fromkeys(distribution.typical + coded))
                 if isinstance(distribution, Gaussian):
                     others = [other for slot, word in self._modifiers for other in slot.senses_of(word)]
                     options[name] += [other.distributions[name].mode for other in others if other.sets(name)]
@@ -108,6 +110,15 @@ class Command:
                 credit = np.maximum(credit, 1 / (1 + bare))
             clarity += np.log(slot.posteriors(rows) @ credit)
         return clarity
+
+
+def encode_world(world: FStruct, features: Features) -> Array:
+    """The row of a world state. Refuses motor features."""
+    for name, value in world.items():
+        if value is not None and name not in features.world:
+            raise unknown("world-state feature", name, features.world)
+    row: Array = features.encode([world])[0]
+    return row
 
 
 def _most_typical(
@@ -136,21 +147,6 @@ def _varied(choices: NDArray[np.intp]) -> NDArray[np.bool_]:
     for column in choices.T:
         offered[np.unique(column, return_index=True)[1]] = True
     return offered
-
-
-def _codes_for(word: str, slot: Slot, features: Features) -> Goal:
-    """The motor value, if any, that sets a modifier apart in its slot: dir=left for "left"."""
-    total = sum(sense.count for sense in slot.senses)
-    own = sum(sense.count for sense in slot.senses_of(word))
-    contrast: dict[tuple[str, str], float] = defaultdict(float)
-    for sense in slot.senses:
-        weight = 1 / own if sense.word == word else -1 / (total - own)
-        for name in features.motor:
-            if isinstance(distribution := sense.distributions[name], Multinomial):
-                for value, count in distribution.counts.items():
-                    contrast[name, value] += weight * count
-    strong = [setting for setting, gap in contrast.items() if gap >= MIN_CONTRAST]
-    return dict([max(strong, key=contrast.__getitem__)]) if strong else {}
 
 
 def _count(sense: Sense, name: str, value: str) -> int:

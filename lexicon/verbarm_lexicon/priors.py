@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import gammaln, softmax
 
 from .features import COUNT, Array, Features
-from .slots import Parameters
+from .slots import Estimates
 
 # Virtual samples per value, as in the thesis. The anchor has few, so a sense keeps to one x-schema.
 VIRTUAL_SAMPLES = 1.0
@@ -60,12 +60,12 @@ class Prior:
             evidence += (gain - gammaln(VARIANCE_SHAPE) + VARIANCE_SHAPE * np.log(VARIANCE_RATE)).sum(axis=1)
         return evidence
 
-    def estimate(self, senses: Array) -> Parameters:
+    def estimate(self, senses: Array) -> Estimates:
         """Each sense's distributions, from its own examples and the virtual samples."""
         counts = senses[:, self.features.value_columns]
-        return self._parameters(senses, self.features.normalise(counts + self._virtuals))
+        return self._estimates(senses, self.features.normalise(counts + self._virtuals))
 
-    def smooth(self, senses: Array) -> Parameters:
+    def smooth(self, senses: Array) -> Estimates:
         """Each sense's distributions, drawn toward the slot's other senses with the same anchor value.
 
         A feature that looks like that background then stops influencing the label. How far to draw it
@@ -83,7 +83,7 @@ class Prior:
             shares /= shares.sum(axis=0)
         smoothed = (shares[..., features.owner] * features.normalise(counts + virtuals)).sum(axis=0)
         unsmoothed = features.normalise(counts + self._virtuals)
-        return self._parameters(senses, np.where(self._is_anchor, unsmoothed, smoothed))
+        return self._estimates(senses, np.where(self._is_anchor, unsmoothed, smoothed))
 
     def _background(self, senses: Array) -> Array:
         counts = senses[:, self.features.value_columns]
@@ -92,12 +92,12 @@ class Prior:
         np.fill_diagonal(kinship, 0)
         return self.features.normalise(kinship @ counts + VIRTUAL_SAMPLES)
 
-    def _parameters(self, senses: Array, probabilities: Array) -> Parameters:
+    def _estimates(self, senses: Array, probabilities: Array) -> Estimates:
         if not self.features.continuous:
             none = np.empty((len(senses), 0))
-            return Parameters(senses[:, COUNT], probabilities, none, none)
+            return Estimates(senses[:, COUNT], probabilities, none, none)
         means, samples, shape, rate = self._normal_inverse_gamma(senses)
-        return Parameters(senses[:, COUNT], probabilities, means, np.sqrt(rate / shape * (1 + 1 / samples)))
+        return Estimates(senses[:, COUNT], probabilities, means, np.sqrt(rate / shape * (1 + 1 / samples)))
 
     def _normal_inverse_gamma(self, senses: Array) -> tuple[Array, Array, Array, Array]:
         """The posterior's mean, the samples that the mean is worth, and the variance's shape and rate."""

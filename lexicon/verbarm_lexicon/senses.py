@@ -1,8 +1,8 @@
 """A word sense: how often it was heard, and one distribution per feature (Bailey 1997, §5.2)."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from .features import Continuous
 
@@ -79,12 +79,25 @@ class Gaussian:
 
 
 @dataclass(frozen=True)
+class Contrast:
+    """What tells a sense from its rivals (§6.5): its log odds are `bias` plus the weights that apply.
+
+    A discrete feature has a weight per value. A number has those of 1, z and z², z being standardised.
+    """
+
+    bias: float
+    weights: Mapping[str, Sequence[float]]
+
+
+@dataclass(frozen=True)
 class Sense:
-    """One sense of a word, made from `count` examples."""
+    """One sense of a word, made from `count` examples. Its `name` is the word and a number."""
 
     word: str
+    name: str
     count: int
     distributions: Mapping[str, Multinomial | Gaussian]
+    contrast: Contrast | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if not (isinstance(self.word, str) and self.count >= 1):

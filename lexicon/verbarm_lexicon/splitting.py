@@ -1,24 +1,24 @@
-"""Learning one slot: merge each word alone, then split senses where words are confused."""
+"""Revising merged senses in the light of the slot's other words: splitting some, and doubting others."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
-from .features import COUNT, Array, Discrete
-from .merging import Examples, find_senses, initial_senses, merge, reassign
+from .features import COUNT, Array, Examples
+from .merging import initial_senses, merge, reassign
 from .priors import Prior
-from .senses import Gaussian, Multinomial, Sense
-from .slots import Slot, word_posteriors
+from .slots import word_posteriors
 
 SPLIT_ROUNDS = 4  # Later rounds are rarely accepted.
 MIN_ERRORS = 3  # A new sense must start from, and remove, this many errors. Fewer are often wrong labels.
 SETTLING_PASSES = 3  # Reassignments that let a new sense draw in its neighbours.
-DIGITS = 5  # Significant digits of a probability. Rounded here, so a saved lexicon equals the learned one.
+MIN_SHARE = 0.1  # Of the examples of the rival that covers a sense. Less looks like slips of the tongue.
 
 
-def learn_slot(examples: Mapping[str, Examples], prior: Prior) -> Slot:
-    """The senses of a slot's fillers, given each filler's examples."""
-    senses = {word: find_senses(heard, prior) for word, heard in examples.items()}
+def split_confused(
+    examples: Mapping[str, Examples], senses: dict[str, Array], prior: Prior
+) -> dict[str, Array]:
+    """Add senses where a word's mislabelled examples cluster, as long as that removes enough errors."""
     errors = _mislabelled(examples, senses, prior)
     for _ in range(SPLIT_ROUNDS):
         split = {word: _split(examples[word], senses[word], errors[word], prior) for word in examples}
@@ -28,7 +28,22 @@ def learn_slot(examples: Mapping[str, Examples], prior: Prior) -> Slot:
         if removed < max(1, MIN_ERRORS * added):
             break
         senses, errors = split, remaining
-    return _slot(senses, prior)
+    return senses
+
+
+def drop_slips(examples: Mapping[str, Examples], senses: dict[str, Array], prior: Prior) -> dict[str, Array]:
+    """Forget the minor senses that wrong labels make: rare beside another word's, and never the label."""
+    rows = np.vstack(list(senses.values()))
+    weights = prior.smooth(rows).weights(prior.features)
+    owner = np.repeat(np.arange(len(senses)), [len(own) for own in senses.values()])
+    kept = {}
+    for i, (word, heard) in enumerate(examples.items()):
+        scores, sizes = heard.rows @ weights.T, senses[word][:, COUNT]
+        home, winner = scores[:, owner == i].argmax(axis=1), scores.argmax(axis=1)
+        wins = np.bincount(home, heard.counts * (owner[winner] == i), len(sizes))
+        rivals = np.bincount(home, heard.counts * rows[winner, COUNT], len(sizes)) / sizes
+        kept[word] = senses[word][(wins > 0) | (sizes >= MIN_SHARE * rivals) | (sizes >= sizes.max() / 4)]
+    return kept
 
 
 def _mislabelled(
@@ -54,33 +69,3 @@ def _split(examples: Examples, senses: Array, errors: Examples, prior: Prior) ->
         for _ in range(SETTLING_PASSES):
             senses = reassign(examples, senses, prior)
     return senses
-
-
-def _slot(senses: Mapping[str, Array], prior: Prior) -> Slot:
-    features = prior.features
-    words = [word for word, own in senses.items() for _ in own]
-    rows = np.vstack(list(senses.values()))
-    parameters = prior.smooth(rows)
-    probabilities = np.zeros_like(rows)
-    probabilities[:, features.value_columns] = parameters.probabilities
-
-    def distribution(i: int, name: str) -> Multinomial | Gaussian:
-        feature, columns = features.by_name[name], features.columns[name]
-        if isinstance(feature, Discrete):
-            rounded = [float(f"{p:.{DIGITS}g}") for p in probabilities[i, columns].tolist()]
-            return Multinomial(
-                dict(zip(feature.values, map(round, rows[i, columns].tolist()), strict=True)),
-                dict(zip(feature.values, rounded, strict=True)),
-            )
-        j = features.continuous.index(feature)
-        mean = feature.centre + feature.scale * float(parameters.means[i, j])
-        deviation = feature.scale * float(parameters.deviations[i, j])
-        return Gaussian(feature, round(rows[i, columns.start]), mean, deviation)
-
-    return Slot(
-        features,
-        (
-            Sense(word, round(rows[i, COUNT]), {name: distribution(i, name) for name in features.by_name})
-            for i, word in enumerate(words)
-        ),
-    )

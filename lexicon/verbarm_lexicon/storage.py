@@ -1,36 +1,50 @@
-"""The lexicon file: versioned JSON with one line per feature, label and sense."""
+"""The lexicon file: versioned JSON with one line per feature, label, sense and example."""
 
 import json
+import math
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .corpus import Corpus, Label
 from .errors import LexiconError
 from .features import Continuous, Discrete, Feature, Features
-from .senses import Gaussian, Multinomial, Sense
+from .layout import Layout
+from .parameters import Parameters
+from .senses import Contrast, Gaussian, Multinomial, Sense
+from .settings import Settings
 from .slots import Slot
-from .words import EMPTY, Fillers
+from .words import EMPTY
 
 FORMAT = "verbarm-lexicon"
-VERSION = 1
+VERSION = 2
 
 
 class Contents(NamedTuple):
+    """All that a lexicon holds, apart from the caller's notes."""
+
+    settings: Settings
+    corpus: Corpus
     features: Features
+    layout: Layout
     slots: Sequence[Slot]
-    labels: Mapping[Fillers, int]
-    metadata: Mapping[str, Any]
 
 
-def write(path: Path, contents: Contents) -> None:
-    features, slots, labels, metadata = contents
-    header = {"format": FORMAT, "version": VERSION, "metadata": metadata, "world": features.world}
-    tables = {
+def write(path: Path, contents: Contents, metadata: Mapping[str, Any]) -> None:
+    settings, corpus, features, layout, slots = contents
+    options = asdict(settings)
+    options["parameters"] = {name: "inf" if v == math.inf else v for name, v in options["parameters"].items()}
+    header = {"format": FORMAT, "version": VERSION, "metadata": metadata, "settings": options}
+    header |= {"spoken": layout.spoken, "columns": corpus.names}
+    tables: dict[str, Sequence[Any]] = {
         "features": [asdict(feature) for feature in features.by_name.values()],
-        "labels": [{"fillers": fillers, "count": count} for fillers, count in labels.items()],
+        "slots": [{"name": slot.name, "virtuals": slot.virtuals} for slot in slots],
+        "labels": [{"label": label, "fillers": fillers} for label, fillers in layout.fillers.items()],
         "senses": [_sense_record(i, sense) for i, slot in enumerate(slots) for sense in slot.senses],
+        "examples": corpus.records,
+        "lessons": corpus.lessons,
     }
     entries = [f'"{name}":{_json(value)}' for name, value in header.items()]
     entries += [f'"{name}":[\n' + ",\n".join(map(_json, rows)) + "\n]" for name, rows in tables.items()]
@@ -44,12 +58,12 @@ def write(path: Path, contents: Contents) -> None:
         draft.unlink(missing_ok=True)
 
 
-def read(path: Path) -> Contents:
+def read(path: Path) -> tuple[Contents, dict[str, Any]]:
     try:
         document = json.loads(path.read_bytes())
     except OSError as error:
         raise LexiconError(f'Cannot read the lexicon "{path}": {error.strerror}.') from error
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise LexiconError(f'"{path}" is truncated or is not a lexicon file: it is not JSON.') from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise LexiconError(f'"{path}" is not a lexicon file.')
@@ -59,8 +73,8 @@ def read(path: Path) -> Contents:
             "Upgrade verbarm, or learn the lexicon again."
         )
     try:
-        return _contents(document)
-    except (LookupError, TypeError, ValueError) as error:
+        return _contents(document), dict(document["metadata"])
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise LexiconError(f'The lexicon "{path}" is damaged ({error!r}). Learn it again.') from error
 
 
@@ -75,22 +89,52 @@ def _sense_record(slot: int, sense: Sense) -> dict[str, Any]:
         else {"count": d.count, "mean": d.mean, "deviation": d.deviation}
         for name, d in sense.distributions.items()
     }
-    return {"slot": slot, "word": sense.word, "count": sense.count, "distributions": distributions}
+    record = {"slot": slot, "word": sense.word, "name": sense.name, "count": sense.count}
+    return record | {"distributions": distributions, "contrast": sense.contrast and vars(sense.contrast)}
 
 
 def _contents(document: Mapping[str, Any]) -> Contents:
-    features = Features(map(_feature, document["features"]), document["world"])
-    senses: dict[int, list[Sense]] = {}
+    options = document["settings"]
+    settings = Settings(**options | {"parameters": Parameters.of(options["parameters"])})
+    features = Features(map(_feature, document["features"]), settings.world)
+    senses: list[list[Sense]] = [[] for _ in document["slots"]]
     for record in document["senses"]:
-        stored = record["distributions"]
-        distributions = {name: _distribution(f, stored[name]) for name, f in features.by_name.items()}
-        senses.setdefault(record["slot"], []).append(Sense(record["word"], record["count"], distributions))
-    slots = [Slot(features, senses[i]) for i in range(len(senses))]
-    labels = {tuple(record["fillers"]): int(record["count"]) for record in document["labels"]}
-    heard = [set(column) for column in zip(*labels, strict=True)]
+        senses[record["slot"]].append(_sense(record, features))
+    slots = [
+        Slot(record["name"], features, own, record["virtuals"])
+        for record, own in zip(document["slots"], senses, strict=True)
+    ]
+    fillers = {_label(record["label"]): tuple(record["fillers"]) for record in document["labels"]}
+    layout = Layout([slot.name for slot in slots], document["spoken"], fillers)
+    records = [(_label(label), *values) for label, *values in document["examples"]]
+    corpus = Corpus(document["columns"], records, document["lessons"])
+
+    unfilled = {EMPTY} if settings.method == "thesis" else set()
+    heard = [set(column) - unfilled for column in zip(*fillers.values(), strict=True)]
     if heard != [set(slot.fillers) for slot in slots] or EMPTY in heard[0]:
         raise ValueError("the labels and the senses have different words")
-    return Contents(features, slots, labels, dict(document["metadata"]))
+    if set(corpus.labels) != set(fillers) or len(corpus.counts) != len(records) or not corpus.counts.all():
+        raise ValueError("the examples do not match the labels and the lessons")
+    if sorted(layout.spoken) != sorted(layout.names):
+        raise ValueError("the slots have two sets of names")
+    features.encode_columns(corpus.columns, len(records))
+    return Contents(settings, corpus, features, layout, slots)
+
+
+def _label(stored: str | list[str]) -> Label:
+    return stored if isinstance(stored, str) else tuple(stored)
+
+
+def _sense(record: Mapping[str, Any], features: Features) -> Sense:
+    distributions = {
+        name: _distribution(f, record["distributions"][name]) for name, f in features.by_name.items()
+    }
+    contrast = None
+    if stored := record["contrast"]:
+        contrast = Contrast(
+            stored["bias"], {name: tuple(stored["weights"][name]) for name in features.by_name}
+        )
+    return Sense(record["word"], record["name"], record["count"], distributions, contrast)
 
 
 def _feature(record: Mapping[str, Any]) -> Feature:

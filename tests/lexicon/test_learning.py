@@ -18,6 +18,12 @@ def accuracy(lexicon, examples):
     return np.mean([label == truth for label, (_, truth) in zip(labels, examples, strict=True)])
 
 
+def features_of(fstructs):
+    return infer_features(
+        {name: [f.get(name) for f in fstructs] for each in fstructs for name in each}, {}, ()
+    )
+
+
 def test_unseen_actions_get_the_whole_label_right(lexicon, language):
     assert accuracy(lexicon, language.examples(500, seed=1)) > 0.97
 
@@ -46,7 +52,7 @@ def test_push_has_a_pressing_sense_made_of_exactly_its_presses(lexicon, language
 def test_evidence_is_the_product_of_sequential_predictions():
     fstructs = [{"schema": "a", "x": 0.3}, {"schema": "a", "dir": "p", "x": 2.0}, {"schema": "b", "dir": "p"}]
     fstructs += [{"dir": "q", "x": -1.0}]
-    features = infer_features(fstructs, {}, ())
+    features = features_of(fstructs)
     prior = Prior(features, "schema", len(fstructs))
     expected = math.log(math.factorial(3))  # The Chinese restaurant seats four at one table.
     for name, virtuals in [("schema", 0.05), ("dir", 1.0)]:
@@ -69,7 +75,7 @@ def test_merging_recovers_planted_groups():
         for name, size in [("x", 6), ("y", 9), ("z", 14)]
     ]
     fstructs = [fstruct for group in groups for fstruct in group]
-    features = infer_features(fstructs, {}, ())
+    features = features_of(fstructs)
     senses = merge(features.encode(fstructs), Prior(features, None, len(fstructs)))
     assert sorted(senses.tolist()) == sorted(features.encode(group).sum(axis=0).tolist() for group in groups)
 

@@ -62,7 +62,7 @@ print(lexicon.label(lexicon.obey("shove left")), "scipy" in sys.modules)
         (lambda data: b"\x89PNG\r\n\xff", "not a lexicon"),
         (lambda data: b"[1, 2]", "not a lexicon"),
         (lambda data: b'{"version": 1}', "not a lexicon"),
-        (lambda data: data.replace(b'"version":1', b'"version":2'), "version 2"),
+        (lambda data: data.replace(b'"version":2', b'"version":3'), "version 3"),
         (lambda data: data.replace(b'"senses"', b'"other"'), "damaged"),
         (lambda data: data.replace(b'"p":[', b'"p":[0.5,'), "damaged"),
         (lambda data: data.replace(b'"p":[', b'"p":[-'), "damaged"),

@@ -1,0 +1,168 @@
+"""Labelling: from f-structs to the probability of each filler, and of each whole label."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .features import Array, Examples, Features
+from .parameters import Parameters
+from .slots import Slot, word_posteriors
+from .thesis.using import label_multislot
+from .words import EMPTY, Fillers
+
+NEW_WORD = 0.1  # Examples credited to a word not yet heard. No word fits where that one would win.
+INCOMPLETE_SHARE = (
+    0.02  # An f-struct is partial if it sets fewer features than all but this share of examples.
+)
+MAX_COMBINED = 4  # Fillers per slot that `rank` combines into labels never heard.
+
+
+class Basis(NamedTuple):
+    """What one slot's choice rests on: `weights @ row` scores its senses."""
+
+    row: Array
+    weights: Array
+
+
+class Labeller:
+    """The default method. A word's probability sums its senses, and slots are nearly independent."""
+
+    def __init__(
+        self,
+        features: Features,
+        slots: Sequence[Slot],
+        labels: Mapping[Fillers, int],
+        heard: Examples,
+        anchor: str | None,
+    ) -> None:
+        self._features, self._slots = features, slots
+        self._fillers = [slot.fillers for slot in slots]
+        self._heard = np.array([self._numbers(label) for label in labels])
+        # Good and Turing's chance that the next label is a new one discounts combinations never heard.
+        self._novelty = (1 + sum(count == 1 for count in labels.values())) / (1 + sum(labels.values()))
+        set_counts = features.set_count(heard.rows)
+        self._complete = np.quantile(
+            set_counts, INCOMPLETE_SHARE, weights=heard.counts, method="inverted_cdf"
+        )
+        self._example_count = heard.counts.sum()
+        self._unheard = np.zeros(features.width)
+        if anchor in [feature.name for feature in features.discrete]:
+            columns = features.columns[str(anchor)]
+            self._unheard[columns] = heard.rows[:, columns].sum(axis=0) == 0
+
+    def posteriors(self, rows: Array) -> list[Array]:
+        """P(filler | f-struct) for each slot, with a column per filler."""
+        whole = self._is_complete(rows)
+        result = []
+        for slot in self._slots:
+            posteriors = np.empty((len(rows), len(slot.fillers)))
+            posteriors[whole] = word_posteriors(rows[whole], slot.contrast, slot.sense_counts)
+            posteriors[~whole] = slot.posteriors(rows[~whole])
+            result.append(posteriors)
+        return result
+
+    def bases(self, row: Array) -> list[Basis | None]:
+        """For each slot, what its choice rests on, or None if it is left unfilled."""
+        whole = self._is_complete(row[None])[0]
+        return [Basis(row, slot.contrast if whole else slot.weights) for slot in self._slots]
+
+    def fits(self, rows: Array) -> NDArray[np.bool_]:
+        """Whether some verb describes each f-struct better than a verb that has no examples would."""
+        features = self._features
+        known = np.logaddexp.reduce(rows @ self._slots[0].weights.T, axis=1)
+        new = -rows[:, features.value_columns] @ np.log(np.bincount(features.owner))[features.owner]
+        is_set, _, squares = features.moments(rows)
+        scales = np.array([feature.scale for feature in features.continuous])
+        new -= (is_set * np.log(np.pi * scales) + np.log1p(squares)).sum(
+            axis=1
+        )  # Cauchy: any number may occur.
+        fitting: NDArray[np.bool_] = known >= new + math.log(NEW_WORD / self._example_count)
+        return np.logical_and(fitting, rows @ self._unheard == 0)
+
+    def best(self, rows: Array) -> list[Fillers]:
+        """The likeliest label of each f-struct: the best one heard, unless a new one is far likelier."""
+        logs = [np.log(each) for each in self.posteriors(rows)]
+        free = np.column_stack([each.argmax(axis=1) for each in logs])
+        heard = np.sum([each[:, column] for each, column in zip(logs, self._heard.T, strict=True)], axis=0)
+        novel = heard.max(axis=1) <= sum(each.max(axis=1) for each in logs) + math.log(self._novelty)
+        numbers = np.where(novel[:, None], free, self._heard[heard.argmax(axis=1)])
+        return [self._words(each) for each in numbers.tolist()]
+
+    def rank(self, row: Array) -> list[tuple[Fillers, float]]:
+        """The labels heard and the likeliest new ones, with their probabilities, likeliest first."""
+        slots = [each[0] for each in self.posteriors(row[None])]
+
+        def joint(numbers: Sequence[int]) -> float:
+            return math.prod(float(slot[i]) for slot, i in zip(slots, numbers, strict=True))
+
+        heard = {tuple(numbers): joint(numbers) for numbers in self._heard.tolist()}
+        total = self._novelty + (1 - self._novelty) * sum(heard.values())
+        likeliest = product(*(np.argsort(-slot, kind="stable")[:MAX_COMBINED].tolist() for slot in slots))
+        weights = {numbers: self._novelty * joint(numbers) for numbers in likeliest} | heard
+        ranked = sorted(weights.items(), key=lambda item: -item[1])
+        return [(self._words(numbers), weight / total) for numbers, weight in ranked if weight]
+
+    def _is_complete(self, rows: Array) -> NDArray[np.bool_]:
+        """Contrast was learned on whole f-structs. Only Bayes' rule can leave a feature out exactly."""
+        complete: NDArray[np.bool_] = self._features.set_count(rows) >= self._complete
+        return complete
+
+    def _numbers(self, label: Fillers) -> list[int]:
+        return [fillers.index(word) for fillers, word in zip(self._fillers, label, strict=True)]
+
+    def _words(self, numbers: Sequence[int]) -> Fillers:
+        return tuple(fillers[i] for fillers, i in zip(self._fillers, numbers, strict=True))
+
+
+class ThesisLabeller(Labeller):
+    """LABEL_MULTISLOT behind the same calls. A word's probability is its best sense's (Equation 5.2)."""
+
+    def __init__(self, features: Features, slots: Sequence[Slot], parameters: Parameters) -> None:
+        self._features, self._slots, self._parameters = features, slots, parameters
+        self._fillers = [(*slot.fillers, EMPTY) for slot in slots]
+
+    def bases(self, row: Array) -> list[Basis | None]:
+        filled = label_multislot(row, self._slots, self._features, self._parameters)
+        filled.setdefault(0, row)  # A forced choice still needs a verb.
+        return [Basis(filled[i], slot.weights) if i in filled else None for i, slot in enumerate(self._slots)]
+
+    def fits(self, rows: Array) -> NDArray[np.bool_]:
+        return np.array(
+            [0 in label_multislot(row, self._slots, self._features, self._parameters) for row in rows]
+        )
+
+    def best(self, rows: Array) -> list[Fillers]:
+        return [self._words([int(each.argmax()) for each in self._choices(row)]) for row in rows]
+
+    def rank(self, row: Array) -> list[tuple[Fillers, float]]:
+        verbs, *others = self._choices(row)
+        likeliest = (np.argsort(-slot, kind="stable")[:MAX_COMBINED].tolist() for slot in others)
+        ranked = [
+            (
+                self._words(numbers),
+                math.prod(float(p[i]) for p, i in zip([verbs, *others], numbers, strict=True)),
+            )
+            for numbers in product(range(len(verbs)), *likeliest)
+        ]
+        return sorted((item for item in ranked if item[1]), key=lambda item: -item[1])
+
+    def posteriors(self, rows: Array) -> list[Array]:
+        return [np.array(column) for column in zip(*map(self._choices, rows), strict=True)]
+
+    def _choices(self, row: Array) -> list[Array]:
+        """Each slot's probabilities. The last is that of leaving it unfilled, which is 0 or 1."""
+        choices = []
+        for slot, basis in zip(self._slots, self.bases(row), strict=True):
+            shares = np.zeros(len(slot.fillers) + 1)
+            if basis is None:
+                shares[-1] = 1
+            else:
+                scores = basis.weights @ basis.row
+                starts = np.cumsum([0, *slot.sense_counts[:-1]])
+                shares[:-1] = np.maximum.reduceat(np.exp(scores - scores.max()), starts)
+            choices.append(shares / shares.sum())
+        return choices
