@@ -73,7 +73,7 @@ def _joined(recordings: Sequence[Recording], starts: Sequence[int]) -> Recording
     """One recording. Each begins with the row that the one before it ended with."""
     first, *rest = recordings
     names = ("joint_angles", "commands", "torques", "object_poses", "object_joints", "lights")
-    arrays = {
+    arrays: dict[str, Any] = {
         name: np.concatenate([getattr(first, name), *(getattr(each, name)[1:] for each in rest)])
         for name in names
     }

@@ -135,7 +135,7 @@ class Session:
         if self._performer is None:
             if obj is None:
                 obj = choose_from({kind: make(SceneObject(kind), self._rng) for kind in kinds()})
-            wanted = described(obj)
+            wanted = described(obj if isinstance(obj, str | SceneObject) else Path(obj))
             solid = make(wanted, self._rng)
             self._performer, episode = begin(
                 goal_for(solid, False), wanted, solid, self._rng, self._conditions

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import combinations, pairwise
 from math import dist
 from xml.etree import ElementTree
@@ -109,7 +110,8 @@ parts = st.tuples(
 @settings(derandomize=True, deadline=None, max_examples=25)
 @given(st.lists(parts, max_size=4), st.sampled_from([{}, {"start": 1}]))
 def test_any_net_is_drawn_faithfully_and_readably(parts, marking):
-    net = Net("any", tuple(Transition(f"t{n}", *each) for n, each in enumerate(parts)), marking)
+    drawn = (Transition(f"t{n}", *each) for n, each in enumerate(parts))
+    net = Net("any", tuple(each if each.does else replace(each, otherwise={}) for each in drawn), marking)
     layout = lay_out(net)
     assert_faithful(layout, net)
     assert_readable(layout)
