@@ -1,6 +1,6 @@
 """Several commands in one world."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -79,13 +79,18 @@ class Session:
         """The place in `objects` of what `on` names, or None for the table."""
         return None if on is None or on.strip().casefold() == "table" else self._number(on)
 
-    def do(self, command: str, obj: Thing | None = None, *, on: str | None = None) -> Episode:
-        """Obey a command. `on` names the object on or in which something is to be put down."""
+    def do(
+        self, command: str, obj: Thing | None = None, *, on: str | None = None, then: Sequence[str] = ()
+    ) -> Episode:
+        """Obey a command. `on` names the object on or in which something is to be put down.
+
+        `then` are commands that will follow, which an object that has to be chosen should suit too.
+        """
         words = self._understanding
         words.parse(command)
         return self._act(
             lambda solid, contact: words.goal_for(command, solid, contact=contact),
-            lambda candidates: words.object_for(command, candidates, self._rng),
+            lambda candidates: words.object_for(command, candidates, self._rng, then),
             obj,
             on,
         )

@@ -1,7 +1,7 @@
 """Between words and goals: all that the agent asks of its lexicon."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -49,8 +49,19 @@ class Understanding:
             )
         return checked(goal, values_with(self._schemas))
 
-    def object_for(self, command: str, candidates: Mapping[K, Solid], rng: np.random.Generator) -> K:
-        """One of a kind that the command was heard with; failing that, one whose features suit its senses."""
+    def object_for(
+        self, command: str, candidates: Mapping[K, Solid], rng: np.random.Generator, then: Sequence[str] = ()
+    ) -> K:
+        """One of a kind that the command was heard with; failing that, one whose features suit its senses.
+
+        If some candidates allow the commands that `then` follow as well, it is one of those.
+        """
+        if then:
+            candidates = {
+                key: solid
+                for key, solid in candidates.items()
+                if all(self._allows(self.goal_for(each, solid), solid) for each in (command, *then))
+            } or candidates
         words = self.parse(command)
         heard = self._lexicon.metadata.get("objects", {})
         with_verb = (Counter(each) for label, each in heard.items() if f"{label} ".startswith(f"{words[0]} "))

@@ -80,3 +80,9 @@ def test_the_world_goes_on_after_a_failure(agent):
     with agent.open("blocks") as world:
         assert not world.do("pick up", "button").succeeded
         assert world.do("pick up", "pink block").succeeded
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_chosen_object_suits_the_commands_to_come(agent, seed):
+    with agent.open(seed=seed) as world:
+        assert "button" not in world.do("push", then=["pull"]).target

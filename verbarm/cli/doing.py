@@ -87,7 +87,12 @@ def _obey(
     """Each command and its episode, up to the first that fails."""
     world.destination(on)  # A wrong name is refused before anything moves.
     for number, command in enumerate(commands, start=1):
-        episode = world.do(command, obj if number == 1 else None, on=on if number == len(commands) else None)
+        episode = world.do(
+            command,
+            obj if number == 1 else None,
+            on=on if number == len(commands) else None,
+            then=commands[number:],
+        )
         yield command, episode
         if not episode.succeeded:
             return
