@@ -8,6 +8,8 @@ from pathlib import Path
 from verbarm.errors import InputError, choose
 from verbarm_sim.objects import COLOURS, FILE_TYPES, LIMITS, SceneObject, kinds
 
+__all__ = ["LIMITS", "described", "names_a_file"]
+
 UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
 
 

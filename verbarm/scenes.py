@@ -190,7 +190,8 @@ def _put(
     height = _bounds(support)[1, 2] if support else STAND_HEIGHT * bool(wanted.on_stand)
 
     def at(place: Any) -> list[Solid]:
-        stood = standing(solid, *plain(place), yaw, lying=bool(wanted.lying), height=float(height))
+        x, y = plain(place)
+        stood = standing(solid, x, y, yaw, lying=bool(wanted.lying), height=float(height))
         stands = [replace(stand_under(stood), name=f"stand for {solid.name}")] if wanted.on_stand else []
         return [stood, *stands]
 

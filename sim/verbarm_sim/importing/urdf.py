@@ -1,7 +1,6 @@
 """Reading a URDF file as one rigid body. Every joint is frozen at its zero position."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +20,7 @@ from verbarm_sim.rotations import Array, X, Y, Z, about, plain
 from verbarm_sim.shapes import Shape, placed
 
 LARGEST_URDF = 1_000_000  # bytes
+SEARCHED_ABOVE = 2  # Folders.
 Frame = tuple[Array, Array]  # Position and rotation.
 
 
@@ -38,13 +38,20 @@ def read_urdf(path: Path, sources: Sources) -> Model:
         if len(elements) > MOST_PIECES:
             raise ValueError(f"its {len(elements)} geometries are past the limit of {MOST_PIECES}")
         shapes: list[Shape] = []
+        faces = 0
         for element, frame in elements:
-            made = list(_shapes(_child(element, "geometry"), path.parent, sources, drawn=drawn))
+            if (form := element.find("geometry/*")) is None:
+                raise ValueError(f"a <{element.tag}> has nothing in its <geometry>")
+            if form.tag == "mesh":
+                meshes = _meshes(form, path.parent, sources)
+                if (faces := faces + sum(len(mesh.faces) for mesh in meshes)) > MOST_TRIANGLES:
+                    raise ValueError(f"its meshes are together past the limit of {MOST_TRIANGLES:,} faces")
+                made = list(map(look_of, meshes)) if drawn else [joined(meshes)]
+            else:
+                made = [_primitive(form)]
             if len(made) == 1:  # A mesh of several materials keeps them.
                 made = [_coloured(made[0], element, materials)]
             shapes += [placed(shape, *_within(frame, element)) for shape in made]
-            if sum(len(shape.mesh.faces) for shape in shapes if shape.mesh) > MOST_TRIANGLES:
-                raise ValueError(f"its meshes are together past the limit of {MOST_TRIANGLES:,} faces")
         return tuple(shapes)
 
     tag = "visual" if robot.find("link/collision") is None else "collision"
@@ -119,7 +126,7 @@ def _link_frames(robot: Element) -> dict[Element, Frame]:
         below[links[parent]].append((joint, links[child]))
     children = [child for joints in below.values() for _, child in joints]
     roots = list(below.keys() - set(children))
-    frames = {root: (np.zeros(3), np.eye(3)) for root in roots}
+    frames: dict[Element, Frame] = {root: (np.zeros(3), np.eye(3)) for root in roots}
     waiting = roots.copy() if len(set(children)) == len(children) else []
     while waiting:
         link = waiting.pop()
@@ -131,15 +138,8 @@ def _link_frames(robot: Element) -> dict[Element, Frame]:
     return frames
 
 
-def _shapes(geometry: Element, folder: Path, sources: Sources, *, drawn: bool) -> Iterator[Shape]:
-    if not len(geometry):
-        raise ValueError("a <geometry> is empty")
-    form = geometry[0]
+def _primitive(form: Element) -> Shape:
     kind: Any = form.tag
-    if kind == "mesh":
-        meshes = _meshes(form, folder, sources)
-        yield from map(look_of, meshes) if drawn else [joined(meshes)]
-        return
     if kind == "box":
         size = _numbers(form, "size", 3)
     elif kind in ("sphere", "cylinder", "capsule"):
@@ -150,7 +150,7 @@ def _shapes(geometry: Element, folder: Path, sources: Sources, *, drawn: bool) -
         raise ValueError(f"<{kind:.40}> is not a box, sphere, cylinder, capsule or mesh")
     if size.min() <= 0:
         raise ValueError(f"a <{kind}> has a size that is not positive")
-    yield Shape(kind, plain(size))
+    return Shape(kind, plain(size))
 
 
 def _meshes(form: Element, folder: Path, sources: Sources) -> list[Trimesh]:
@@ -165,14 +165,13 @@ def _meshes(form: Element, folder: Path, sources: Sources) -> list[Trimesh]:
 
 
 def _located(name: str, folder: Path) -> Path:
-    """A path is relative to the URDF. A package is a folder above it, or one so named inside such."""
+    """A path is from the URDF's folder or, as in PyBullet, one above it. A package may be any of them."""
     scheme, _, rest = name.strip().replace("\\", "/").rpartition("://")
-    if scheme in ("", "file"):
-        return folder / (unquote(rest) if scheme else rest)
-    if scheme not in ("package", "model"):
+    tails = {"": [rest], "file": [unquote(rest)], "package": [rest, rest.partition("/")[2]]}
+    if scheme not in tails:
         raise ValueError("meshes are never downloaded, so save it beside the URDF")
-    inside = rest.partition("/")[2]
-    places = [above / tail for tail in (rest, inside) for above in (folder, *folder.parents)]
+    aboves = [folder, *folder.parents][: None if scheme == "package" else SEARCHED_ABOVE + 1]
+    places = [above / tail for tail in tails[scheme] for above in aboves]
     return next(filter(Path.is_file, places), places[0])
 
 

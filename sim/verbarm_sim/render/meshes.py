@@ -35,7 +35,8 @@ class Meshes:
         self._capacities: dict[tuple[int, int], int] = {}
         self._used = 0
         facings = np.concatenate([np.zeros(0, FACING), *map(_facings, pose.meshes.values())])
-        self.rasters = Rasters(np.zeros(0, SAMPLE), *np.zeros((2, len(pose.parts)), VIEW), facings)
+        by_camera, by_sun = np.zeros((2, len(pose.parts)), VIEW)
+        self.rasters = Rasters(np.zeros(0, SAMPLE), by_camera, by_sun, facings)
 
     def update(self, pose: Pose, moved: Mask) -> None:
         """Rasterise the meshes that have moved."""
@@ -77,7 +78,7 @@ class Meshes:
 def _frame(view: Record, projection: Array, corners: Array, limits: Array | None) -> None:
     """Make a view hold the box with these corners (8, 4), or as much of it as is within limits (2, 2)."""
     seen = corners @ projection.T
-    places = seen[:, :2] / np.maximum(seen[:, 3:], NEAR)
+    places: Array = seen[:, :2] / np.maximum(seen[:, 3:], NEAR)
     if limits is not None:
         places = limits if seen[:, 3].min() < NEAR else places.clip(*limits)
     low, high = np.floor(places.min(0)), np.ceil(places.max(0))
