@@ -1,4 +1,4 @@
-"""The only file that calls PyBullet. It builds bodies, drives motors, steps and reads back."""
+"""PyBullet as the physics engine. This builds bodies, drives motors, steps and reads back."""
 
 import math
 import os
@@ -16,7 +16,7 @@ from verbarm_sim.shapes import Shape
 from verbarm_sim.skeleton import Skeleton
 
 SOLVER_ITERATIONS = 30
-LIGHT, LIGHT_ITERATIONS = 0.08, 90  # kg under which an object that the arm leans on needs more, and how many.
+LIGHT, LIGHT_ITERATIONS = 0.15, 90  # kg under which an object that the arm leans on needs more, and how many.
 FREE_ITERATIONS = 12  # Enough for the motors alone, while the body is near nothing.
 SOLVER_RESIDUAL = 1e-5  # (m/s)², below which the solver stops early.
 # The share of an overlap between hard things that is undone each step. At Bullet's 0.08, a light object that
@@ -24,7 +24,7 @@ SOLVER_RESIDUAL = 1e-5  # (m/s)², below which the solver stops early.
 CONTACT_ERP = 0.8
 GAIN_RATE = 120  # Hz at which the skeleton's gains are stated.
 # Flesh gives a little. These keep sustained penetration under 2 mm, and a grip from creeping.
-FLESH = {"lateralFriction": 1.0, "contactStiffness": 3e4, "contactDamping": 300, "frictionAnchor": 1}
+FLESH = {"lateralFriction": 1.0, "contactStiffness": 5e4, "contactDamping": 300, "frictionAnchor": 1}
 CONTACT_BREAKING = 0.06  # A share of a shape's size. At Bullet's 0.02, fingers lose their contact points.
 ROLLING_RESISTANCE = 0.0015  # m. Without it a ball that is nudged never stops.
 SPRING_PRELOAD = 0.3  # N, beyond what holds a slider up against its own weight.
@@ -60,6 +60,8 @@ class Physics:
             numSolverIterations=FREE_ITERATIONS,
             solverResidualThreshold=SOLVER_RESIDUAL,
             contactERP=CONTACT_ERP,
+            useSplitImpulse=1,  # Undoing an overlap then gives no speed, so what is dropped does not leap.
+            splitImpulsePenetrationThreshold=0.0,
             deterministicOverlappingPairs=1,
             enableFileCaching=0,
             contactBreakingThreshold=CONTACT_BREAKING,
