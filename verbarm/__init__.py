@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from verbarm.schemas.schema import Schema as Schema
     from verbarm.session import Session as Session
     from verbarm.sets.generating import generate as generate
-    from verbarm.sets.generating import label as label
+    from verbarm.sets.labelling import label as label
     from verbarm.sets.scenario_set import ScenarioSet as ScenarioSet
     from verbarm_lexicon import Lexicon as Lexicon
     from verbarm_sim.objects import SceneObject as SceneObject
@@ -54,7 +54,7 @@ _HOMES = {
     "demo": "verbarm.demonstration",
     "evaluate": "verbarm.evaluation",
     "generate": "verbarm.sets.generating",
-    "label": "verbarm.sets.generating",
+    "label": "verbarm.sets.labelling",
     "learn": "verbarm.learning",
     "load_schemas": "verbarm.own_schemas",
 }

@@ -11,7 +11,8 @@ from verbarm.episode import Episode
 from verbarm.informant import Informant
 from verbarm.learning import learn_from_set
 from verbarm.parallel import mapped
-from verbarm.sets.generating import generate, label
+from verbarm.sets.generating import generate
+from verbarm.sets.labelling import label
 from verbarm.storage import atomically, claim
 from verbarm_lexicon import Lexicon, Sense
 

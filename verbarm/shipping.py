@@ -12,7 +12,8 @@ import verbarm_assets
 from verbarm.informant import languages
 from verbarm.learning import learn_from_set, shipped_path
 from verbarm.schemas import SCHEMAS
-from verbarm.sets.generating import generate, label
+from verbarm.sets.generating import generate
+from verbarm.sets.labelling import label
 from verbarm.sets.sampling import generator_for, problem
 from verbarm_xschemas.listing import listing
 

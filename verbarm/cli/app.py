@@ -4,7 +4,7 @@ import sys
 
 from typer import Typer
 
-from verbarm.cli import acting, data, doing, nets
+from verbarm.cli import acting, data, doing, learning, nets
 
 BAD_INPUT = 2
 
@@ -20,7 +20,15 @@ def _group(help: str) -> Typer:
 
 
 app = _group("A simulated arm and hand that learns what action verbs mean by doing them.")
-for command in (data.demo, doing.do, acting.words, data.generate, data.label, data.learn, acting.evaluate):
+for command in (
+    data.demo,
+    doing.do,
+    acting.words,
+    data.generate,
+    learning.label,
+    learning.learn,
+    acting.evaluate,
+):
     app.command()(command)
 net = _group("Inspect the Petri nets that control the arm.")
 net.command()(nets.show)
