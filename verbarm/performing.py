@@ -1,27 +1,25 @@
 """The one way through: a goal becomes a net's parameters, the net drives the body, and it is all measured."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
+from verbarm.controlling import Controller
 from verbarm.episode import Episode
-from verbarm.errors import InputError, unknown
-from verbarm.linking.features import FStruct, checked
+from verbarm.errors import InputError
+from verbarm.linking.features import FStruct
 from verbarm.linking.measuring import measure
-from verbarm.schemas import SCHEMAS, Schemas, link, objection, schema_of, values_with
+from verbarm.schemas import SCHEMAS, Schemas, link, objection, schema_of
 from verbarm.schemas.schema import Parameters, Schema
 from verbarm.staging import cluttered, stage
-from verbarm_sim.control import NetPolicy, SimulatedBody
 from verbarm_sim.objects import SceneObject
 from verbarm_sim.percepts import Senses
 from verbarm_sim.recording import NOTHING, Recording
 from verbarm_sim.scene import Disturbance, Scene, Solid
 from verbarm_sim.world import STEPS_PER_TICK, Observation, World
-from verbarm_xschemas import Execution, Net, SynergyFailure
-from verbarm_xschemas.net import Value
+from verbarm_xschemas import Execution
 
 PLACEMENTS = 20  # How many places staging offers before it accepts that none is within reach.
 MOST_NOISE = 0.05  # m
@@ -56,7 +54,8 @@ class Performer:
     def __init__(self, scene: Scene, rng: np.random.Generator, conditions: Conditions = USUAL) -> None:
         self._world = World(scene, steps_per_tick=conditions.steps_per_tick)
         self.senses = Senses(scene, self._world.observation, rng)
-        self._body, self._rng, self._conditions = SimulatedBody(self.senses), rng, conditions
+        self._controller = Controller(self.senses, conditions.schemas, rng)
+        self._rng, self._conditions = rng, conditions
 
     def __enter__(self) -> Self:
         return self
@@ -94,39 +93,13 @@ class Performer:
         return Episode(goal, failure, features, measurements, trace, recording, schema.net)
 
     def _run(self, schema: Schema, parameters: Parameters, stop_before: Collection[str] = ()) -> Execution:
-        execution = Execution(
-            schema.net, self._body, parameters, stop_before=stop_before, subschemas=self._subschema
-        )
-        policy, observation = NetPolicy(execution, self._body), self._world.observation
+        policy = self._controller.policy(schema.net, parameters, stop_before)
+        observation = self._world.observation
         while (command := policy.act(observation)) is not None:
             observation = self._world.step(command)
             if self._conditions.watcher:
                 self._conditions.watcher(self._world.scene, observation)
-        return execution
-
-    @contextmanager
-    def _subschema(
-        self, name: str, features: Mapping[str, Value], roles: Mapping[str, str]
-    ) -> Iterator[tuple[Net, Parameters]]:
-        """Link a call as any goal is linked, with its roles bound for as long as it runs."""
-        schemas, senses = self._conditions.schemas, self.senses
-        if name not in schemas:
-            raise unknown("schema", name, schemas)
-        goal = checked({**features, "schema": name}, values_with(schemas))
-        target, destination = senses.target, senses.destination
-        inner = senses.filler(roles.get("object", "object"))
-        if "destination" in roles:
-            senses.destination = (
-                None if roles["destination"] == "table" else senses.filler(roles["destination"])
-            )
-        senses.attend(inner)
-        try:
-            if reason := objection(schemas[name], goal, senses.solid):
-                raise SynergyFailure(reason)
-            yield schemas[name].net, link(schemas[name], goal, senses.solid, self._rng)
-        finally:
-            senses.attend(target)
-            senses.destination = destination
+        return policy.execution
 
 
 def _astray(recording: Recording, destination: int | None) -> str | None:

@@ -13,6 +13,7 @@ import numpy as np
 import verbarm_assets
 from verbarm.describing import described, names_a_file
 from verbarm.errors import InputError, choose, unknown
+from verbarm_sim.commands import REST
 from verbarm_sim.hulls import extent
 from verbarm_sim.kinematics import SHOULDER
 from verbarm_sim.objects import STAND_HEIGHT, SceneObject, make, overlap, stand_under, standing
@@ -21,7 +22,6 @@ from verbarm_sim.rotations import Array, length, matrix, plain
 from verbarm_sim.scene import TABLE, Disturbance, Scene, Solid
 from verbarm_sim.shapes import placed
 from verbarm_sim.skeleton import human
-from verbarm_sim.world import REST
 
 __all__ = ["load_scene", "overlap", "scene_names"]
 

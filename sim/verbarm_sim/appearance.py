@@ -5,14 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from verbarm_sim.hulls import extent, sides
-from verbarm_sim.rotations import matrix
+from verbarm_sim.rotations import X, Z, about, matrix
 from verbarm_sim.scene import Solid
 
-HAND_WIDTH = 0.09  # m. An object whose middle side is longer is large.
+HAND_WIDTH = 0.09  # m. An object is large if its middle side is longer, and it is wider all round.
 FINGERTIP_WIDTH = 0.035  # m. An object whose longest side is shorter is tiny.
 ELONGATION = 2.5  # Longest side over middle side.
 HANDLE_HEIGHT = 0.12  # m. Anything lower leaves a wrapped hand no room above the table.
 WIDEST_WRAP = 0.06  # m
+_LEVEL = about(Z, np.radians(np.arange(0, 180, 10))) @ X
 
 
 def is_button(solid: Solid) -> bool:
@@ -32,7 +33,11 @@ def handled(solid: Solid) -> Solid:
 
 def is_small(solid: Solid) -> bool:
     """Whether the hand can get round it."""
-    return bool(sides(handled(solid))[1] < HAND_WIDTH)
+    part = handled(solid)
+    if sides(part)[1] < HAND_WIDTH:
+        return True
+    across = _LEVEL @ matrix(solid.orientation)  # A mug is tall and has a handle, but is narrow one way.
+    return bool((extent(part.shapes, across) + extent(part.shapes, -across)).min() < HAND_WIDTH)
 
 
 def is_tiny(solid: Solid) -> bool:

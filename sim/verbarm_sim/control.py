@@ -49,12 +49,15 @@ class NetPolicy:
     """Turns observations into motor commands by running a net."""
 
     def __init__(self, execution: Execution, body: SimulatedBody) -> None:
-        self._execution, self._body = execution, body
-        self._first_tick = body.senses.observation.tick
+        self.execution, self._body, self._ticks = execution, body, 0
 
     def act(self, observation: Observation) -> Array | None:
-        """The next motor command, or None once the net has finished."""
+        """The next tick's motor command, or None once the net has finished.
+
+        Given the same observation again, it goes on by what it last felt.
+        """
         if observation is not self._body.senses.observation:
             self._body.senses.update(observation)
-        self._execution.advance((observation.tick - self._first_tick) * TICK)
-        return None if self._execution.finished else self._body.motor.command()
+        self.execution.advance(self._ticks * TICK)
+        self._ticks += 1
+        return None if self.execution.finished else self._body.motor.command()

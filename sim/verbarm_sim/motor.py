@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from verbarm_sim import hand
+from verbarm_sim.commands import COMMAND, REST_ROTATION, REST_SWIVEL, REST_WRIST
 from verbarm_sim.kinematics import ARM, FINGERS, STRENGTH, solve
 from verbarm_sim.planning import Placement
 from verbarm_sim.rotations import Array
 from verbarm_sim.setting_down import Delivery
-from verbarm_sim.world import REST_ROTATION, REST_SWIVEL, REST_WRIST
 
 
 @dataclass
@@ -44,4 +44,4 @@ class Motor:
 
     def command(self) -> Array:
         """The motor command for `World.step`."""
-        return np.array(self.angles() + self.arm_torques.tolist() + self.finger_torques.tolist(), np.float32)
+        return COMMAND.shares(self.angles() + self.arm_torques.tolist() + self.finger_torques.tolist())

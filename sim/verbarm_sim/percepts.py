@@ -72,7 +72,8 @@ class Senses:
 
     def update(self, observation: "Observation") -> None:
         """Take in a new observation."""
-        self._step = math.dist(observation.hand[:3], self.observation.hand[:3])
+        ticks = max(1, observation.tick - self.observation.tick)
+        self._step = math.dist(observation.hand[:3], self.observation.hand[:3]) / ticks
         self.observation = observation
         self._feel()
         self._pushes.append(math.hypot(*self.push))

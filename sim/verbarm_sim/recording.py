@@ -52,7 +52,7 @@ class Recording:
     skeleton: Skeleton
     target: int  # The object that the episode is about.
     joint_angles: Array  # (T, J)
-    commands: Array  # (T, 2J): joint targets, then torque limits.
+    commands: Array  # (T, 2J): joint targets, then torque limits, from -1 to 1.
     torques: Array  # (T, J)
     object_poses: Array  # (T, N, 7): position, then orientation.
     object_joints: Array  # (T, N): how far each object's slider has travelled.

@@ -7,11 +7,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from verbarm_sim import hand
-from verbarm_sim.kinematics import LOWER, STRENGTH, UPPER, solve
+from verbarm_sim.commands import COMMAND, JOINTS, REST, RESTING
 from verbarm_sim.physics import Physics
 from verbarm_sim.recording import CONTACT, NOTHING, TICK, Recording
-from verbarm_sim.rotations import Array, X, Y, Z, about
+from verbarm_sim.rotations import Array
 from verbarm_sim.scene import Scene
 from verbarm_sim.skeleton import human
 
@@ -19,16 +18,6 @@ STEPS_PER_TICK = 2
 SHIFT_TICKS = 6  # Over which a disturbance shifts an object.
 SWITCHES_AT, RESETS_AT = 0.7, 0.3  # Shares of a button's travel.
 TOUCHING = 0.0005  # m. Surfaces this close count as in contact, even with no force between them.
-
-# The hand waits beside the workspace, above the height of most objects.
-REST_WRIST = np.array([0.17, -0.35, 0.18])
-REST_ROTATION = about(Z, -0.1) @ about(Y, -0.3) @ about(X, 0.35)
-REST_SWIVEL = 0.45
-REST = np.array([*solve(REST_WRIST, REST_ROTATION, REST_SWIVEL)[0], *hand.RELAXED])
-
-JOINTS = len(REST)
-LEAST_COMMAND = np.concatenate([LOWER, 0 * STRENGTH]).astype(np.float32)
-MOST_COMMAND = np.concatenate([UPPER, STRENGTH]).astype(np.float32)
 
 Contact = tuple[int, int, int, int, float, Sequence[float], Sequence[float]]  # The fields of CONTACT.
 
@@ -63,8 +52,8 @@ class World:
         self.scene = scene
         self._steps = steps_per_tick
         self._physics = Physics(human(), scene, REST.tolist(), TICK / steps_per_tick)
-        self._commands = [np.concatenate([REST, STRENGTH]).astype(np.float32)]
-        self._targets = np.tile(self._commands[0][:JOINTS].astype(float), (3, 1))  # The last three.
+        self._commands = [RESTING]
+        self._targets = np.tile(REST, (3, 1))  # The last three.
         self._disturbed = [-1] * len(scene.disturbances)
         self._lights, self._pressed = np.zeros((2, len(scene.objects)), bool)
         self._spline = _spline(steps_per_tick)
@@ -86,18 +75,19 @@ class World:
         return self._history[-1]
 
     def step(self, command: Array) -> Observation:
-        """Apply a motor command for one tick: each joint's target angle, then each one's torque limit.
+        """Apply a motor command for one tick. Values past -1 or 1 are clipped.
 
-        Targets are smoothed, and so trail by half a tick. Values past the body's limits are clipped.
+        Targets are smoothed, and so trail by half a tick.
         """
         if np.shape(command) != (2 * JOINTS,):
             raise ValueError(f"A motor command has shape ({2 * JOINTS},), not {np.shape(command)}.")
         if not np.isfinite(command).all():
             raise ValueError("The motor command holds NaN or infinity.")
-        applied = np.minimum(np.maximum(command, LEAST_COMMAND, dtype=np.float32), MOST_COMMAND)
+        applied = np.minimum(np.maximum(command, -1, dtype=np.float32), 1)
+        settings = COMMAND.quantities(applied)
         self._disturb()
-        self._targets[:2], self._targets[2] = self._targets[1:], applied[:JOINTS]
-        torques = applied[JOINTS:].tolist()
+        self._targets[:2], self._targets[2] = self._targets[1:], settings[:JOINTS]
+        torques = settings[JOINTS:].tolist()
         points: list[Any] = []
         for targets, speeds in (self._spline @ self._targets).tolist():
             points += self._physics.step(targets, speeds, torques)

@@ -3,12 +3,13 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from verbarm_sim import hand, paths, rotations
+from verbarm_sim.commands import REST
 from verbarm_sim.hulls import Hull, sides
 from verbarm_sim.kinematics import ARM, LOWER, PALM, UPPER, solve, solve_many
 from verbarm_sim.scene import Scene, Solid
 from verbarm_sim.shapes import Shape
 from verbarm_sim.skeleton import DIGITS, human
-from verbarm_sim.world import REST, World
+from verbarm_sim.world import World
 
 RANDOM = Rotation.random(200, random_state=0)
 
@@ -39,7 +40,7 @@ def test_forward_kinematics_agrees_with_bullet():
     command[ARM] += 0.15
     with World(Scene(())) as world:
         for _ in range(30):
-            observation = world.step(command)
+            observation = world.step(COMMAND.shares(command))
     positions, frames = human().frames(np.array(observation.joint_angles))
     assert positions[PALM] == pytest.approx(observation.hand[:3], abs=1e-5)
     assert frames[PALM] == pytest.approx(Rotation.from_quat(observation.hand[3:]).as_matrix(), abs=1e-5)

@@ -10,12 +10,12 @@ from scipy.spatial.transform import Rotation
 import verbarm
 from verbarm.describing import described
 from verbarm_sim import objects
+from verbarm_sim.commands import RESTING
 from verbarm_sim.hulls import Hull, extent
 from verbarm_sim.importing import convex, load, solid_from
-from verbarm_sim.kinematics import STRENGTH
 from verbarm_sim.recording import Recording
 from verbarm_sim.scene import Scene
-from verbarm_sim.world import REST, World
+from verbarm_sim.world import World
 
 SIDES = (0.04, 0.05, 0.06)
 BOX = '<geometry><box size="0.04 0.05 0.06"/></geometry>'
@@ -78,7 +78,7 @@ def made(path, **options):
 def left_alone(solid, **options):
     with World(Scene((objects.standing(solid, 0.55, 0, 0.3, **options),))) as world:
         for _ in range(40):
-            world.step(np.concatenate([REST, STRENGTH]))
+            world.step(RESTING)
         return world.cut(0)
 
 

@@ -8,10 +8,10 @@ from scipy.spatial.transform import Rotation
 
 import verbarm
 from verbarm.scenes import load_scene, overlap
-from verbarm_sim.kinematics import STRENGTH
+from verbarm_sim.commands import RESTING
 from verbarm_sim.scene import Disturbance, Solid
 from verbarm_sim.shapes import Shape
-from verbarm_sim.world import REST, World
+from verbarm_sim.world import World
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def entry(name="a", kind="cube", **fields):
 def drift(scene):
     with World(scene) as world:
         for _ in range(30):
-            world.step(np.concatenate([REST, STRENGTH]))
+            world.step(RESTING)
         return np.ptp(world.cut(0).object_poses[..., :3], axis=0).max()
 
 
