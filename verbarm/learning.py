@@ -103,6 +103,21 @@ def learn_from_set(
     return lexicon, held_out_recognition(examples, **options)
 
 
+def measured_examples(scenarios: ScenarioSet, language: str = "english") -> tuple[list[Example], list[str]]:
+    """A set's examples with their quantities, named like "measured force"; and those names."""
+    labels = scenarios.labels.of(language)
+    quantities = {
+        each.id: {f"measured {name}": v for name, v in each.measurements.items()} for each in scenarios
+    }
+    examples: list[Example] = [
+        ({**each.features, **quantities[each.id]}, label)
+        for each in scenarios
+        if each.succeeded
+        for label in labels.get(each.id, ())
+    ]
+    return examples, sorted({name for each in quantities.values() for name in each})
+
+
 def _objects(scenarios: ScenarioSet, language: str) -> dict[str, Counter[str]]:
     """The kinds of object that each label was heard with."""
     labels, counts = scenarios.labels.of(language), defaultdict[str, Counter[str]](Counter)

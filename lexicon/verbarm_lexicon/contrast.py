@@ -13,17 +13,18 @@ from scipy.optimize import minimize, minimize_scalar
 
 from .features import COUNT, Array, Examples, Features
 from .senses import Contrast
-from .slots import word_posteriors
+from .slots import NEGLIGIBLE, word_posteriors
 
 RELEVANCE = 0.3  # The expected exponent of a feature's probability. Below 1, since features overlap.
 RELEVANCE_PRECISION = 30.0  # Of the Gaussian prior on each relevance.
 SHIFT_PRECISION = 0.1  # Of the Gaussian prior on each shift, if the senses explain every label...
 DISAGREEMENT_PRECISION = 30.0  # ...plus this times the squared error rate: speakers who differ teach less.
-MARGIN = 2.0  # Nats by which an example's own word should win.
+# Nats by which an example's own word should win, and iterations of L-BFGS. Asking for the margin at once
+# would give up on small senses, as if their examples were slips.
+STAGES = ((0.0, 10), (2.0, 30))
 SLIPS = 0.05  # The share of labels taken to be random, so that no example can pull without limit.
 ROBUSTNESS = 0.3  # The q of the loss (1 − p^q) / q. At 0 it is the log loss, and at 1 the error rate.
 CALIBRATION = (0.05, 1.0)  # The factor's range. Training examples give no ground for being surer.
-ITERATIONS = 40  # Of L-BFGS. More do not change held-out accuracy.
 MAX_EXAMPLES = 4000  # Distinct ones. More are sampled, which bounds the time taken.
 MIN_PER_WORD = 50  # Distinct examples that a word keeps in the sample, however rare it is.
 DECIMALS = 4  # Rounded here, so a saved lexicon equals the learned one.
@@ -38,8 +39,8 @@ def contrasts(
     errors = counts @ (word_posteriors(rows, weights, sense_counts).argmax(axis=1) != words) / counts.sum()
     shift_scale = (SHIFT_PRECISION + DISAGREEMENT_PRECISION * errors**2) ** -0.5
     relevance_scale = RELEVANCE_PRECISION**-0.5
-    own = np.equal.outer(np.repeat(np.arange(len(sense_counts)), sense_counts), words).astype(np.float64)
-    margins = MARGIN * own
+    own = np.equal.outer(np.repeat(np.arange(len(sense_counts)), sense_counts), words).astype(np.float32)
+    single = rows.astype(np.float32)  # Twice as fast, and precise enough for a few dozen steps.
     centred = weights - weights.mean(axis=0)
     block = np.zeros(features.width, dtype=np.intp)  # The feature of each column, with 0 for the count.
     for number, columns in enumerate(features.columns.values(), start=1):
@@ -51,22 +52,23 @@ def contrasts(
         result: Array = centred * relevance[block] + shift_scale * z[: weights.size].reshape(weights.shape)
         return result
 
-    def loss(z: Array) -> tuple[float, Array]:
-        shares = tuned(z) @ rows.T - margins
+    def loss(z: Array, margin: float) -> tuple[float, Array]:
+        shares = tuned(z).astype(np.float32) @ single.T - margin * own
         shares -= shares.max(axis=0)
-        np.exp(shares, out=shares)
+        np.exp(shares.clip(min=NEGLIGIBLE, out=shares), out=shares)
         shares /= shares.sum(axis=0)
-        right = np.einsum("sn,sn->n", shares, own)
+        right = np.einsum("sn,sn->n", shares, own).astype(np.float64)
         observed = (1 - SLIPS) * right + SLIPS / len(sense_counts)
-        shares *= right - own
-        shares *= (1 - SLIPS) * counts * observed ** (ROBUSTNESS - 1)
-        slope = shares @ rows
+        shares *= right.astype(np.float32) - own
+        shares *= ((1 - SLIPS) * counts * observed ** (ROBUSTNESS - 1)).astype(np.float32)
+        slope = (shares @ single).astype(np.float64)
         by_relevance = np.bincount(block, (slope * centred).sum(axis=0))
         gradient = np.concatenate([shift_scale * slope.ravel(), relevance_scale * by_relevance]) + z
         return float(counts @ (1 - observed**ROBUSTNESS) / ROBUSTNESS + z @ z / 2), gradient
 
-    start = np.zeros(weights.size + len(features.columns) + 1)
-    best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS}).x
+    best = np.zeros(weights.size + len(features.columns) + 1)
+    for margin, iterations in STAGES:
+        best = minimize(loss, best, (margin,), jac=True, method="L-BFGS-B", options={"maxiter": iterations}).x
     sharp = tuned(best)
     return [
         Contrast(row[COUNT], {name: tuple(row[features.columns[name]]) for name in features.by_name})

@@ -44,6 +44,12 @@ class Corpus:
         lesson = [index.setdefault(record, len(index)) for record in zip(labels, *columns, strict=True)]
         return Corpus(names, list(index), [*self.lessons, lesson])
 
+    def subset(self, indices: Iterable[int]) -> "Corpus":
+        """These records alone, as one lesson."""
+        renumbered: dict[int, int] = {}
+        lesson = [renumbered.setdefault(i, len(renumbered)) for i in indices]
+        return Corpus(self.names, [self.records[i] for i in renumbered], [lesson])
+
     @cached_property
     def counts(self) -> Array:
         """How often each record was heard."""

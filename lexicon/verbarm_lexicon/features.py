@@ -81,14 +81,20 @@ class Examples:
 
 
 class Features:
-    """The features of a lexicon, which of them describe the world state, and their columns in a row."""
+    """The features of a lexicon, which of them describe the world state, and their columns in a row.
 
-    def __init__(self, features: Iterable[Feature], world: Collection[str]) -> None:
+    `measured` quantities are never part of a goal, and those that are not among `features` are ignored.
+    """
+
+    def __init__(
+        self, features: Iterable[Feature], world: Collection[str], measured: Collection[str] = ()
+    ) -> None:
+        self.measured = tuple(measured)
         self.by_name = {feature.name: feature for feature in features}
         self.discrete = [f for f in self.by_name.values() if isinstance(f, Discrete)]
         self.continuous = [f for f in self.by_name.values() if isinstance(f, Continuous)]
         self.world = tuple(name for name in self.by_name if name in world)
-        self.motor = tuple(name for name in self.by_name if name not in world)
+        self.motor = tuple(name for name in self.by_name if name not in (*world, *measured))
 
         ordered: list[Feature] = [*self.discrete, *self.continuous]
         edges = list(accumulate((f.width for f in ordered), initial=COUNT + 1))
@@ -115,7 +121,7 @@ class Features:
         for name, column in columns.items():
             if name in self.by_name:
                 rows[:, self.columns[name]] = self.by_name[name].encode(column)
-            elif any(value is not None for value in column):
+            elif name not in self.measured and any(value is not None for value in column):
                 raise unknown("feature", name, self.by_name)
         return rows
 
@@ -135,7 +141,10 @@ class Features:
 
 
 def infer_features(
-    columns: Mapping[str, Sequence[Any]], declared: Mapping[str, Iterable[str]], world: Collection[str]
+    columns: Mapping[str, Sequence[Any]],
+    declared: Mapping[str, Iterable[str]],
+    world: Collection[str],
+    measured: Collection[str] = (),
 ) -> Features:
     """Text is discrete and numbers are continuous. Declared features are discrete."""
     features: list[Feature] = []
@@ -160,7 +169,7 @@ def infer_features(
             )
     if not any(value is not None for column in columns.values() for value in column):
         raise LexiconError("No example sets any feature, so there is nothing to learn from.")
-    return Features(features, world)
+    return Features(features, world, measured)
 
 
 def as_text(value: object) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .senses import Multinomial, Sense
+from .senses import MIN_SET_FEATURE, Multinomial, Sense
 
 
 class Fit(NamedTuple):
@@ -74,12 +74,13 @@ class History:
 
 def printed(sense: Sense) -> str:
     """A sense as chapter 8 prints it: probabilities truncated, and a peaked mode in capitals."""
-    lines, prototype = [f"{sense.name} ({sense.count} ex) {{"], sense.prototype
+    lines = [f"{sense.name} ({sense.count} ex) {{"]
     for name, distribution in sense.distributions.items():
         text = str(distribution)
         if isinstance(distribution, Multinomial):
+            peak = distribution.mode if distribution.peakedness >= MIN_SET_FEATURE else None
             text = " ".join(
-                f"{value.upper() if value == prototype.get(name) else value}={int(p * 1000 + 1e-9) / 1000:g}"
+                f"{value.upper() if value == peak else value}={int(p * 1000 + 1e-9) / 1000:g}"
                 for value, p in distribution.probabilities.items()
             )
         lines.append(f"   {name} {{{text}}}")

@@ -14,7 +14,7 @@ from .slots import Slot, word_posteriors
 from .thesis.using import label_multislot
 from .words import EMPTY, Fillers
 
-NEW_WORD = 0.1  # Examples credited to a word not yet heard. No word fits where that one would win.
+NEW_WORD = 1.0  # Examples credited to a word not yet heard, as in merging.
 INCOMPLETE_SHARE = (
     0.02  # An f-struct is partial if it sets fewer features than all but this share of examples.
 )

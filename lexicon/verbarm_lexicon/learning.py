@@ -16,6 +16,7 @@ def learn(
     method: str = "default",
     parameters: Parameters | Mapping[str, Any] | None = None,
     world: Iterable[str] = (),
+    measured: Iterable[str] = (),
     values: Mapping[str, Iterable[str]] | None = None,
     anchor: str | None = "schema",
     phrases: Iterable[str] = (),
@@ -31,6 +32,7 @@ def learn(
         method: "default", or "thesis" for the algorithms of Bailey (1997) as published.
         parameters: Those of Figure 6.3, for the thesis's method.
         world: The features that describe the world state, and so are never part of a goal.
+        measured: Quantities to label with only where they clearly help. No goal contains them.
         values: All the values of some discrete features, including those that no example has.
         anchor: The discrete feature that a sense rarely varies in. The examples need not have it.
         phrases: Runs of words, such as "pick up", that fill one slot.
@@ -48,5 +50,7 @@ def learn(
     if parameters and method == "default":
         raise LexiconError('The parameters of Figure 6.3 belong to method="thesis". The default has none.')
     settings = Settings(method, Parameters.of(parameters or {}), anchor, separator)
-    settings = settings.extended(world=world, values=values, phrases=phrases, slots=slots, aliases=aliases)
+    settings = settings.extended(
+        world=world, measured=measured, values=values, phrases=phrases, slots=slots, aliases=aliases
+    )
     return Lexicon(train(Corpus().extended(examples), settings))

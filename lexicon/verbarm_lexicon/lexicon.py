@@ -208,7 +208,7 @@ class Lexicon:
 
     def _command(self, command: str) -> Command:
         fillers = self.parse(command)
-        coded = [self._coded(i, word) for i, word in enumerate(fillers) if i and word]
+        coded = {i: self._coded(i, word) for i, word in enumerate(fillers) if i and word}
         return Command(fillers, self.features, self.slots, self.labels, coded)
 
     def _coded(self, slot: int, word: str) -> list[Coding]:

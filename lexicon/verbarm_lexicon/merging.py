@@ -9,6 +9,7 @@ from .features import COUNT, Array, Examples
 from .history import Fit, History, Merge
 from .priors import Prior
 from .senses import Sense
+from .slots import NEGLIGIBLE
 
 MAX_MERGED = 128  # Distinct examples. Merging compares all pairs, so more are clustered first.
 CLUSTERS = 96  # Far more than a word has senses, so that a rare sense still gets a cluster.
@@ -114,7 +115,7 @@ def reassign(examples: Examples, senses: Array, prior: Prior, *, soft_passes: in
         scores = prior.estimate(senses).weights(prior.features) @ rows.T
         if soft:
             scores -= scores.max(axis=0)
-            shares = np.exp(scores, out=scores)
+            shares = np.exp(scores.clip(min=NEGLIGIBLE, out=scores), out=scores)
             shares *= counts / shares.sum(axis=0)
         else:
             shares = np.equal.outer(np.arange(len(senses)), scores.argmax(axis=0)) * counts

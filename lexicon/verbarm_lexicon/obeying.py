@@ -25,7 +25,7 @@ UNHEARD = 0.1  # Examples credited to a sense for a modifier's value that it nev
 class Command:
     """A parsed command with the slots that give it meaning.
 
-    `labels` counts the labels heard, and `codings` has what each of the command's modifiers codes for.
+    `labels` counts the labels heard, and `codings` has what the modifier in each slot codes for.
     """
 
     def __init__(
@@ -34,14 +34,15 @@ class Command:
         features: Features,
         slots: Sequence[Slot],
         labels: Mapping[Fillers, int],
-        codings: Sequence[Sequence[Coding]],
+        codings: Mapping[int, Sequence[Coding]],
     ) -> None:
         self._fillers, self._features, self._slots, self._labels = fillers, features, slots, labels
         self._senses = slots[0].senses_of(fillers[0])
         self._weights = slots[0].weights_of(fillers[0])
         self._modifiers = [(slot, word) for slot, word in zip(slots, fillers, strict=True) if word][1:]
-        self._codings = [coding for own in codings for coding in own]
-        clearest = sorted((own[0] for own in codings if own), key=lambda coding: coding.gap)
+        self._codings = [coding for own in codings.values() for coding in own]
+        clearest = sorted((own[0] for own in codings.values() if own), key=lambda coding: coding.gap)
+        self._imposing = {slot for slot, own in codings.items() if own}
         self._overrides = {coding.feature: coding.value for coding in clearest}
 
     def fit(self, world: FStruct) -> float:
@@ -71,6 +72,7 @@ class Command:
 
     def _ranked_goals(self, world: Array) -> Iterator[Goal]:
         """A modest number of goals, best first. Each is drawn from one sense of the verb."""
+        world = self._heard_part(world)
         suitability = WORLD_WEIGHT * self._suitability(world)
         offers: list[tuple[float, dict[str, list[str]], NDArray[np.intp]]] = []
         for i in np.argsort(-(self._sense_priors() + suitability), kind="stable")[:MAX_SENSES]:
@@ -81,6 +83,16 @@ class Command:
             offers += [(scores[j], options, choices[j]) for j in order[_varied(choices[order])]]
         for _, options, choice in sorted(offers, key=lambda offer: -offer[0]):
             yield {name: values[k] for (name, values), k in zip(options.items(), choice, strict=True)}
+
+    def _heard_part(self, world: Array) -> Array:
+        """The world state without values that the verb never had: they would favour its vaguest sense."""
+        row = world.copy()
+        for feature in self._features.discrete:
+            heard = [
+                any(_count(sense, feature.name, value) for sense in self._senses) for value in feature.values
+            ]
+            row[self._features.columns[feature.name]] *= heard
+        return row
 
     def _options(self, sense: Sense) -> dict[str, list[str]]:
         """The values that a goal from this sense may give each motor feature."""
@@ -102,12 +114,13 @@ class Command:
         clarity = np.zeros(len(rows))
         for i, (slot, filler) in enumerate(zip(self._slots, self._fillers, strict=True)):
             credit = np.array([other == filler for other in slot.fillers], dtype=np.float64)
-            if filler == EMPTY:
-                # Leaving a slot out means as much as the verb was heard that way: "push" excludes
-                # "push left", but a verb that always had a direction may take any.
-                verb = self._fillers[0]
-                bare = sum(n for label, n in self._labels.items() if label[0] == verb and not label[i])
-                credit = np.maximum(credit, 1 / (1 + bare))
+            if filler == EMPTY or i in self._imposing:
+                # Such a slot weighs as much as the verb was heard that way. "Push" excludes "push left", but
+                # a verb that always had a direction may take any; and "gently", if never heard with "lift",
+                # sets the force without making the lift look like the verbs that it was heard with.
+                together = (self._fillers[0], filler)
+                heard = sum(n for label, n in self._labels.items() if (label[0], label[i]) == together)
+                credit = np.maximum(credit, 1 / (1 + heard))
             clarity += np.log(slot.posteriors(rows) @ credit)
         return clarity
 
@@ -115,7 +128,7 @@ class Command:
 def encode_world(world: FStruct, features: Features) -> Array:
     """The row of a world state. Refuses motor features."""
     for name, value in world.items():
-        if value is not None and name not in features.world:
+        if value is not None and name not in (*features.world, *features.measured):
             raise unknown("world-state feature", name, features.world)
     row: Array = features.encode([world])[0]
     return row

@@ -23,6 +23,7 @@ class Settings:
     anchor: str | None
     separator: str
     world: Sequence[str] = ()
+    measured: Sequence[str] = ()
     values: Mapping[str, Sequence[str]] = field(default_factory=dict)
     phrases: Sequence[str] = ()
     slots: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -43,6 +44,7 @@ class Settings:
         self,
         *,
         world: Iterable[str] = (),
+        measured: Iterable[str] = (),
         values: Lists | None = None,
         phrases: Iterable[str] = (),
         slots: Lists | None = None,
@@ -52,6 +54,7 @@ class Settings:
         return replace(
             self,
             world=_union("world", self.world, world),
+            measured=_union("measured", self.measured, measured),
             values=_unions("values", self.values, values or {}),
             phrases=_union("phrases", self.phrases, phrases),
             slots=_unions("slots", self.slots, slots or {}),

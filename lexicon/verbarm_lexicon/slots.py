@@ -10,6 +10,7 @@ from .features import COUNT, Array, Discrete, Features
 from .senses import Gaussian, Multinomial, Sense
 
 TINY = 1e-300  # Keeps the logarithm finite where a word's probability underflows.
+NEGLIGIBLE = -30.0  # Nats below the best sense. Raising worse scores to this avoids slow subnormal numbers.
 DIGITS = 5  # Significant digits of a probability. Rounded here, so a saved lexicon equals the learned one.
 
 

@@ -96,7 +96,7 @@ def _sense_record(slot: int, sense: Sense) -> dict[str, Any]:
 def _contents(document: Mapping[str, Any]) -> Contents:
     options = document["settings"]
     settings = Settings(**options | {"parameters": Parameters.of(options["parameters"])})
-    features = Features(map(_feature, document["features"]), settings.world)
+    features = Features(map(_feature, document["features"]), settings.world, settings.measured)
     senses: list[list[Sense]] = [[] for _ in document["slots"]]
     for record in document["senses"]:
         senses[record["slot"]].append(_sense(record, features))

@@ -1,26 +1,50 @@
 """From a corpus and settings to everything that a lexicon holds, by either method."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import default, merging
 from .corpus import Corpus, Label
 from .features import Examples, infer_features
 from .history import History
 from .layout import lay_out
+from .lexicon import Lexicon
+from .measures import helpful
 from .modifiers import codings
 from .priors import Prior
 from .settings import Settings
 from .storage import Contents
 from .thesis.merging import SlotModel
-from .words import Fillers
+from .words import Fillers, key
 
 
 def train(corpus: Corpus, settings: Settings) -> Contents:
+    """Choose among the measured quantities, and learn with those."""
+    if settings.method == "thesis" or not settings.measured:
+        return _train(corpus, settings, ())
+    if all(name in settings.measured or set(column) == {None} for name, column in corpus.columns.items()):
+        return _train(corpus, settings, settings.measured)
+    whole = infer_features(corpus.columns, settings.values, settings.world)
+    fixed = settings.extended(values={feature.name: feature.values for feature in whole.discrete})
+
+    def judge(training: Corpus, test: Corpus, used: Sequence[str]) -> NDArray[np.bool_]:
+        lexicon = Lexicon(_train(training, fixed, used))
+        said = lexicon.label_all((lexicon.familiar(fstruct) for fstruct, _ in test), forced=True)
+        truths = (label if isinstance(label, str) else "".join(label) for _, label in test)
+        return np.array([key(str(label)) == key(truth) for label, truth in zip(said, truths, strict=True)])
+
+    return _train(corpus, settings, helpful(corpus, settings.measured, judge))
+
+
+def _train(corpus: Corpus, settings: Settings, used: Sequence[str]) -> Contents:
     """Infer the features, divide the labels among slots, and learn each slot's senses."""
-    features = infer_features(corpus.columns, settings.values, settings.world)
+    ignored = set(settings.measured) - set(used)
+    columns = {name: column for name, column in corpus.columns.items() if name not in ignored}
+    declared = {name: values for name, values in settings.values.items() if name not in ignored}
+    features = infer_features(columns, declared, settings.world, settings.measured)
     heard = Examples(features.encode_columns(corpus.columns, len(corpus.records)), corpus.counts)
     labels: Counter[Label] = Counter()
     for label, count in zip(corpus.labels, corpus.counts.tolist(), strict=True):
