@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from numbers import Integral
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +11,23 @@ from verbarm_sim.rotations import Array, Vector, X, Z, length, plain, unit
 
 Size = tuple[int, int]  # Width and height in pixels.
 DEFAULT_SIZE: Size = (640, 480)
+
+
+def check_size(size: Size) -> None:
+    """Refuse what is not a width and a height in pixels."""
+    if len(size) != 2 or not all(isinstance(side, Integral) and side > 0 for side in size):
+        raise ValueError(f"The size must be a positive width and height such as (640, 480), not {size}.")
+
+
+class Lens(NamedTuple):
+    """A camera at any angle, for one size of picture."""
+
+    eye: Array
+    projection: Array  # As `Camera.projection`.
+
+    def carried(self, position: Array, rotation: Array) -> "Lens":
+        """The lens as seen from outside, when the frame that it is fixed in has this pose."""
+        return Lens(position + rotation @ self.eye, self.projection @ rotation.T)
 
 
 @dataclass(frozen=True)
@@ -49,3 +68,7 @@ class Camera:
         focal = height / 2 / math.tan(math.radians(self.fov) / 2)
         lens: Array = np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
         return lens @ self.axes
+
+    def lens(self, size: Size) -> Lens:
+        """The camera, ready to take pictures of one size."""
+        return Lens(np.array(self.eye), self.projection(size))

@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from verbarm_sim.render import tiles
-from verbarm_sim.render.camera import Camera, Size
+from verbarm_sim.render.camera import Lens, Size
 from verbarm_sim.render.coverage import any_coverage, coverage
 from verbarm_sim.render.meshes import Meshes
 from verbarm_sim.render.parts import MESH
-from verbarm_sim.render.stage import Pose
-from verbarm_sim.render.tiles import SUN_CELLS, TILE, Image
+from verbarm_sim.render.stage import Pose, Stage
+from verbarm_sim.render.tiles import SUN_CELLS, TILE
 from verbarm_sim.rotations import Array
 
 _SUN_GRID = (SUN_CELLS, SUN_CELLS)
@@ -19,28 +19,39 @@ _SUN_GRID = (SUN_CELLS, SUN_CELLS)
 class Canvas:
     """Draws poses of one stage through one camera. What it drew before never shows in the result."""
 
-    def __init__(self, camera: Camera, size: Size, first: Pose) -> None:
+    def __init__(
+        self, stage: Stage, lens: Lens, size: Size, *, colour: bool = True, geometry: bool = False
+    ) -> None:
         width, height = size
-        projection = camera.projection(size)
-        self._eye = np.array(camera.eye)
-        self._to_tiles = projection / [[TILE], [TILE], [1]]
+        self._stage = stage
         self._tile_grid = (math.ceil(height / TILE), math.ceil(width / TILE))
         self._footprints = np.zeros(self._tile_grid, tiles.FOOTPRINT)
         self._work = np.zeros(1, tiles.WORKSPACE)[0]
-        self._work["eye"], self._work["to_direction"] = camera.eye, np.linalg.inv(projection)
-        self._image: Image = np.empty((height, width, 3), np.uint8)
-        self._meshes = Meshes(camera, size, first)
+        self.layers = tiles.Layers(
+            np.empty((height * colour, width, 3), np.uint8),
+            np.empty((height * geometry, width, 1), np.float32),
+            np.empty((height * geometry, width, 1), np.uint8),
+        )
+        self._meshes = Meshes(stage, size)
+        self.aim(lens)
+
+    def aim(self, lens: Lens) -> None:
+        """Move the camera."""
+        self._eye, self._to_tiles = lens.eye, lens.projection / [[TILE], [TILE], [1]]
+        self._work["eye"], self._work["to_direction"] = lens.eye, np.linalg.inv(lens.projection)
+        self._work["forward"] = lens.projection[2]
+        self._meshes.aim(lens)
         self._shown: Pose | None = None
 
-    def draw(self, pose: Pose) -> Image:
-        """The picture of a pose. The next call draws over the same array."""
+    def draw(self, pose: Pose) -> None:
+        """Bring `layers` up to date with a pose."""
         if self._shown is None:
             moved = np.ones(len(pose.parts), bool)
             stale_tiles, stale_sun_cells = np.ones(self._tile_grid, bool), np.ones(_SUN_GRID, bool)
         else:
             moved = (pose.boxes != self._shown.boxes).any((1, 2))
             changed = moved | (pose.parts["colour"] != self._shown.parts["colour"]).any(1)
-            shadow_moved = moved & pose.casts_shadow
+            shadow_moved = moved & self._stage.casts_shadow
             boxes = np.stack([self._shown.boxes, pose.boxes], 1)
             stale_tiles = any_coverage(
                 self._seen_by_camera(boxes[changed]).reshape(-1, 8, 3), self._tile_grid
@@ -51,7 +62,7 @@ class Canvas:
             by_tile=coverage(
                 self._seen_by_camera(pose.boxes), self._tile_grid, np.ones(len(pose.parts), bool)
             ),
-            by_sun_cell=coverage(_seen_by_sun(pose.boxes), _SUN_GRID, pose.casts_shadow).reshape(
+            by_sun_cell=coverage(_seen_by_sun(pose.boxes), _SUN_GRID, self._stage.casts_shadow).reshape(
                 SUN_CELLS**2, -1
             ),
             heights=pose.boxes[..., 2].max(1),
@@ -61,7 +72,7 @@ class Canvas:
             concave=pose.parts["kind"] == MESH,
         )
         tiles.draw_tiles(
-            self._image,
+            self.layers,
             self._work,
             pose.parts,
             self._meshes.rasters,
@@ -71,7 +82,6 @@ class Canvas:
             stale_sun_cells.ravel(),
         )
         self._shown = pose
-        return self._image
 
     def _seen_by_camera(self, points: Array) -> Array:
         seen: Array = (points - self._eye) @ self._to_tiles.T

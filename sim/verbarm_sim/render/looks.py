@@ -31,6 +31,11 @@ def room_shapes() -> tuple[Shape, ...]:
     return tuple(map(_shape, _looks()["room"]))
 
 
+def person_in_room() -> list[int]:
+    """Which of `room_shapes` are the person."""
+    return [number for number, table in enumerate(_looks()["room"]) if table["paint"] in ("skin", "trousers")]
+
+
 def table_legs(table: Solid) -> tuple[Shape, ...]:
     """A leg from under each corner of the table down to the floor, in the table's frame."""
     legs = _looks()["table_legs"]

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verbarm_sim.mesh import Mesh
-from verbarm_sim.render.camera import Camera, Size
+from verbarm_sim.render.camera import Lens, Size
 from verbarm_sim.render.compiled import Record
 from verbarm_sim.render.coverage import Mask
 from verbarm_sim.render.rasters import FACING, FINENESS, NEAR, SAMPLE, VIEW, Rasters, rasterise
 from verbarm_sim.render.shading import TO_SUN
-from verbarm_sim.render.stage import Pose
+from verbarm_sim.render.stage import Pose, Stage
 from verbarm_sim.rotations import Array, X, length, unit
 
 SHADOW_FINENESS = 1.5  # Samples in the sun's raster, along what one pixel shows of the mesh.
@@ -25,22 +25,30 @@ _SUN_AXES = np.array([_ACROSS, np.cross(_SUN, _ACROSS)])
 class Meshes:
     """The rasters of one stage's meshes, through one camera."""
 
-    def __init__(self, camera: Camera, size: Size, pose: Pose) -> None:
-        self._eye, lens = np.array(camera.eye), camera.projection(size)
-        self._focal = float(length(np.cross(lens[0], lens[2])))
-        projection = np.column_stack([lens, -lens @ self._eye])
-        self._by_camera = np.vstack([FINENESS * projection[:2], (0, 0, 0, 1), projection[2]])
+    def __init__(self, stage: Stage, size: Size) -> None:
+        self._meshes = stage.meshes
         self._picture = np.array([(0, 0), size]) * FINENESS
-        self._room = np.empty((max((len(mesh.vertices) for mesh in pose.meshes.values()), default=0), 4))
+        self._room = np.empty((max((len(mesh.vertices) for mesh in self._meshes.values()), default=0), 4))
         self._capacities: dict[tuple[int, int], int] = {}
         self._used = 0
-        facings = np.concatenate([np.zeros(0, FACING), *map(_facings, pose.meshes.values())])
-        by_camera, by_sun = np.zeros((2, len(pose.parts)), VIEW)
+        facings = np.concatenate([np.zeros(0, FACING), *map(_facings, self._meshes.values())])
+        by_camera, by_sun = np.zeros((2, len(stage.casts_shadow)), VIEW)
         self.rasters = Rasters(np.zeros(0, SAMPLE), by_camera, by_sun, facings)
+
+    def aim(self, lens: Lens) -> None:
+        """Set the camera for later updates."""
+        self._eye, self._focal = (
+            lens.eye,
+            float(
+                length(lens.projection[0] - lens.projection[2] * (lens.projection[0] @ lens.projection[2]))
+            ),
+        )
+        projection = np.column_stack([lens.projection, -lens.projection @ self._eye])
+        self._by_camera = np.vstack([FINENESS * projection[:2], (0, 0, 0, 1), projection[2]])
 
     def update(self, pose: Pose, moved: Mask) -> None:
         """Rasterise the meshes that have moved."""
-        for number, mesh in pose.meshes.items():
+        for number, mesh in self._meshes.items():
             if not moved[number]:
                 continue
             part, corners = pose.parts[number], np.column_stack([pose.boxes[number], np.ones(8)])

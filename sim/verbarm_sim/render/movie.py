@@ -67,10 +67,11 @@ def save_movie(
 def _write_mp4(frames: Iterator[Image], path: Path, size: Size, fps: float) -> None:
     with av.open(path, "w", container_options={"movflags": "faststart"}) as container:
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), X264_OPTIONS)
-        stream.width, stream.height = size
-        stream.pix_fmt = "yuv420p"
-        stream.codec_context.thread_count = 1
-        stream.codec_context.colorspace = BT601
+        codec = stream.codec_context
+        codec.width, codec.height = size
+        codec.pix_fmt = "yuv420p"
+        codec.thread_count = 1
+        codec.colorspace = BT601
         converter = VideoReformatter()
         for frame in frames:
             rgb = av.VideoFrame.from_numpy_buffer(frame, "rgb24")

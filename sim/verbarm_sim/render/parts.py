@@ -28,6 +28,7 @@ PART = np.dtype(
         ("pattern", "i4"),
         ("painted", "i4"),  # Whether a mesh's colours are those of its vertices.
         ("first_face", "i4"),  # Of a mesh, among those of all the stage's meshes.
+        ("owner", "i4"),  # Its label in a segmentation.
     ]
 )
 _REMEMBERED = 512  # Shapes. Those of the person and the room come up in every movie.
@@ -67,5 +68,6 @@ def part(shape: Shape) -> tuple[Any, ...]:
         "pattern": material.pattern,
         "painted": bool(shape.mesh and shape.mesh.colours is not None),
         "first_face": 0,
+        "owner": 0,
     }
     return tuple(fields[name] for name in PART.names or ())

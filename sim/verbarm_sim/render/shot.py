@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from verbarm_sim.recording import NOTHING, TICK, Recording
 from verbarm_sim.render.camera import DEFAULT_SIZE, Camera
+from verbarm_sim.render.playback import state_at
 from verbarm_sim.render.rays import first_hits
 from verbarm_sim.render.stage import Stage
 from verbarm_sim.rotations import Array, Z, length, matrix, plain, unit
@@ -43,7 +44,7 @@ CUSTOM_WEIGHT = 1.0
 
 def frame_shot(recording: Recording, *, aspect: float = DEFAULT_SIZE[0] / DEFAULT_SIZE[1]) -> Camera:
     """A fixed camera that shows the action well, in a picture `aspect` times as wide as it is high."""
-    stage = Stage(recording)
+    stage = Stage(recording.scene, recording.skeleton)
     touches = _touches(recording)
     contact = np.unique(touches["tick"]) if len(touches) else np.arange(len(recording))
     ticks = np.arange(max(contact[0] - LEAD_TICKS, 0), min(contact[-1] + LEAD_TICKS + 1, len(recording)))
@@ -97,7 +98,7 @@ def _subject(recording: Recording, stage: Stage, ticks: Ticks) -> tuple[Array, A
         -1, 3
     )
     centres, radii = [arm], [np.full(len(arm), FLESH)]
-    paths, start = _paths(recording), stage.pose(0).boxes
+    paths, start = _paths(recording), stage.pose(state_at(recording, 0)).boxes
     for number, solid in enumerate(recording.scene.objects):
         path, corners = paths[:, number], start[stage.parts_of_object(number)].reshape(-1, 3)
         if solid.fixed:  # It does not turn, so its corners hold it more tightly than a sphere would.
@@ -137,7 +138,7 @@ def _visibility(
     recording: Recording, stage: Stage, touches: NDArray[np.void], tick: int, eyes: Array
 ) -> Array:
     """How well each eye sees the hand, the objects and the places where they touch, at one tick."""
-    pose = stage.pose(tick * TICK)
+    pose = stage.pose(state_at(recording, tick * TICK))
     touches = touches[touches["tick"] == tick]
     handled = int(touches["object"][touches["force"].argmax()]) if len(touches) else recording.target
     hand = stage.parts_of_links(_hand_links(recording))

@@ -16,6 +16,7 @@ from verbarm_sim.render.compiled import (
     clamp,
     compiled,
     constant,
+    dot,
     entry_point,
     f32,
     get,
@@ -49,6 +50,7 @@ STRIDE = TILE + 1
 EDGE_CONTRAST = 14.0  # Of 255. Corners that differ by less show no steps without more rays.
 SAMPLES = ((0.375, 0.125), (0.875, 0.375), (0.625, 0.875), (0.125, 0.625))  # A rotated grid within a pixel.
 VECTOR = 8  # Rays traced at once. Tracing a few spare ones is quicker than finishing one at a time.
+FARTHEST = 3.0  # m. The depth of whatever is further, or of nothing.
 HEIGHT_STEP = 1e-4  # m
 SHADOW_BIAS = f32(2e-4)  # m. Sun rays start this far off the surface, or rounding lets it shade itself.
 
@@ -63,6 +65,7 @@ SUN_GRID_ORIGIN = constant(np.array([SUN_CELLS / 2, SUN_CELLS / 2, 1]) - TO_SUN_
 WORKSPACE = np.dtype(
     [
         ("eye", "f4", 3),
+        ("forward", "f4", 3),
         ("to_direction", "f4", (3, 3)),  # From (column, row, 1).
         ("column", "f4", PACKET),  # Where each ray crosses the picture.
         ("row", "f4", PACKET),
@@ -80,6 +83,14 @@ WORKSPACE = np.dtype(
 )
 # The sun cells that hold what a tile shows: a shadow that changes elsewhere cannot change the tile.
 FOOTPRINT = np.dtype([("count", "i4"), ("cells", "i2", PACKET)])
+
+
+class Layers(NamedTuple):
+    """What is drawn. A layer that is not wanted has no rows; the last two are wanted together."""
+
+    pixels: Image
+    depth: NDArray[np.float32]  # (height, width, 1), at the centre of each pixel.
+    segmentation: NDArray[np.uint8]  # (height, width, 1), likewise.
 
 
 class Candidates(NamedTuple):
@@ -169,10 +180,10 @@ def _lowest(rays: Record, count: int) -> float:
 
 
 @compiled
-def _look(
+def _trace(
     work: Record, count: int, parts: Parts, rasters: Rasters, heights: Array, wanted: Mask, seen: Mask
 ) -> None:
-    """Find the surfaces at the workspace's columns and rows, among some parts, and note which were hit."""
+    """Cast rays through the workspace's columns and rows, at some parts, and note which were hit."""
     _aim(work, count)
     lowest = -float(FAR)
     for number in range(len(parts)):
@@ -184,6 +195,14 @@ def _look(
         )
         if seen[number]:
             lowest = _lowest(work.rays, count)
+
+
+@compiled
+def _look(
+    work: Record, count: int, parts: Parts, rasters: Rasters, heights: Array, wanted: Mask, seen: Mask
+) -> None:
+    """Trace rays, and find the surfaces where they stop."""
+    _trace(work, count, parts, rasters, heights, wanted, seen)
     clear_surfaces(work.surfaces, count)
     for number in range(len(parts)):
         if seen[number]:
@@ -272,9 +291,38 @@ def _draw_tile(
     _smooth_edges(work, _average_corners(work), left, top, parts, rasters, candidates)
 
 
+@compiled
+def _survey_tile(
+    work: Record,
+    left: int,
+    top: int,
+    parts: Parts,
+    rasters: Rasters,
+    in_tile: Mask,
+    candidates: Candidates,
+    layers: Layers,
+) -> None:
+    """Draw a tile's depth and segmentation."""
+    for row in range(STRIDE):
+        for column in range(STRIDE):
+            work.column[row * STRIDE + column], work.row[row * STRIDE + column] = (
+                left + column + 0.5,
+                top + row + 0.5,
+            )
+    _trace(work, len(work.row), parts, rasters, candidates.heights, in_tile, candidates.spare)
+    height, width, _ = layers.depth.shape
+    for row in range(min(TILE, height - top)):
+        for column in range(min(TILE, width - left)):
+            ray = row * STRIDE + column
+            depth = work.rays.distance[ray] * dot(vector(work.forward), get(work.rays.direction, ray))
+            number = work.rays.part[ray]
+            layers.depth[top + row, left + column, 0] = min(depth, FARTHEST)
+            layers.segmentation[top + row, left + column, 0] = 0 if number == NO_PART else parts[number].owner
+
+
 @entry_point
 def draw_tiles(
-    image: Image,
+    layers: Layers,
     work: Record,
     parts: Parts,
     rasters: Rasters,
@@ -284,6 +332,7 @@ def draw_tiles(
     stale_sun_cells: Mask,
 ) -> None:
     """Redraw the tiles that are stale, or that show anything in a stale sun cell."""
+    image = layers.pixels
     height, width, _ = image.shape
     for tile_row in range(footprints.shape[0]):
         for tile_column in range(footprints.shape[1]):
@@ -293,6 +342,19 @@ def draw_tiles(
             if not stale:
                 continue
             left, top = tile_column * TILE, tile_row * TILE
+            if len(layers.depth) and stale_tiles[tile_row, tile_column]:
+                _survey_tile(
+                    work,
+                    left,
+                    top,
+                    parts,
+                    rasters,
+                    candidates.by_tile[tile_row, tile_column],
+                    candidates,
+                    layers,
+                )
+            if not height:
+                continue
             _draw_tile(
                 work,
                 left,

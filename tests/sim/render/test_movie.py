@@ -33,7 +33,8 @@ def test_mp4_suits_browsers_and_is_written_silently(falling, tmp_path, capfd):
     assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
     with av.open(path) as container:
         stream = container.streams.video[0]
-        assert (stream.codec.name, stream.pix_fmt, stream.average_rate) == ("h264", "yuv420p", 25)
+        codec = stream.codec_context
+        assert (codec.name, codec.pix_fmt, stream.average_rate) == ("h264", "yuv420p", 25)
 
 
 @pytest.mark.parametrize("name", ["fall.mp4", "fall.gif"])

@@ -5,6 +5,7 @@ from scipy.spatial.transform import Rotation
 from verbarm_sim.recording import TICK
 from verbarm_sim.render import Renderer, frame_shot
 from verbarm_sim.render.parts import PART, part
+from verbarm_sim.render.playback import state_at
 from verbarm_sim.render.rays import NO_PART, first_hits
 from verbarm_sim.render.stage import Stage
 from verbarm_sim.shapes import Shape
@@ -82,8 +83,8 @@ def test_the_drawn_palm_has_the_surface_that_touches_objects(record, solid):
     recording = record(solid("box", (0.05,) * 3, (2, 0, 0)))
     palm = recording.skeleton.index["palm"]
     position, rotation = (frames[0, palm] for frames in recording.link_frames)
-    shape, stage = recording.skeleton.links[palm].shape, Stage(recording)
-    parts = stage.pose(0).parts[stage.parts_of_links([palm])]
+    shape, stage = recording.skeleton.links[palm].shape, Stage(recording.scene, recording.skeleton)
+    parts = stage.pose(state_at(recording, 0)).parts[stage.parts_of_links([palm])]
     for depth, hit in [(0.001, True), (-0.001, False)]:  # Skim the palm, just inside and just outside it.
         start = np.add(shape.position, (0.02, 1, depth - shape.size[2] / 2))
         assert (first_hits(parts, position + rotation @ start, -rotation[:, 1]) != NO_PART) == hit
