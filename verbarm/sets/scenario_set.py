@@ -2,9 +2,10 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, overload
@@ -12,6 +13,7 @@ from typing import Any, overload
 from verbarm import display
 from verbarm.errors import InputError, choose
 from verbarm.linking.features import FStruct
+from verbarm.sets.index import Lines
 from verbarm.sets.labels import INFORMANT, LabelStore
 from verbarm_sim.recording import Recording
 from verbarm_xschemas import Firing
@@ -32,6 +34,19 @@ def movie_path(folder: Path, name: str) -> Path:
     return folder / "movies" / f"{name}.mp4"
 
 
+class DamagedRecording(InputError):
+    """A scenario's recording is missing or cannot be read. The rest of its set is unaffected."""
+
+
+def load_recording(path: Path) -> Recording:
+    """The recording in a set's file. Whatever is wrong with the file raises DamagedRecording."""
+    try:
+        return Recording.load(path)
+    except Exception as error:  # Damage surfaces as anything that zipfile, zlib, NumPy or json can raise.
+        cause = getattr(error, "strerror", None) or error.__cause__ or error
+        raise DamagedRecording(f"Cannot read the recording {path}: {str(cause).rstrip('.')}.") from error
+
+
 @dataclass(frozen=True)
 class Scenario:
     """One stored episode. Its recording stays on disk until it is asked for."""
@@ -45,6 +60,11 @@ class Scenario:
     measurements: dict[str, float]
     places_ruled_out: int = field(repr=False)
     firings: list[list[Any]] = field(repr=False)
+    command: str | None = None  # What the arm was told, if the goal came from words.
+    seed: int | None = None  # At which the environments pose this task, if it came from a curriculum.
+    obeyed: bool | None = None  # Whether the informant accepts the command; model-labelled.
+    design: dict[str, str] | None = field(default=None, repr=False)  # Its row of a design.
+    flags: list[str] = field(default_factory=list)  # How it failed or missed that design.
 
     @property
     def succeeded(self) -> bool:
@@ -58,8 +78,8 @@ class Scenario:
 
     @property
     def recording(self) -> Recording:
-        """What physically happened."""
-        return Recording.load(recording_path(self.folder, self.id))
+        """What physically happened. A damaged file raises DamagedRecording."""
+        return load_recording(recording_path(self.folder, self.id))
 
     @property
     def movie(self) -> Path | None:
@@ -78,21 +98,23 @@ class Scenario:
 
 
 class ScenarioSet(Sequence[Scenario]):
-    """A folder that `generate` wrote."""
+    """A folder that `generate` wrote, or is still writing: the scenarios that it had when opened."""
 
     def __init__(self, folder: str | PathLike[str]) -> None:
         self.folder = Path(folder)
         try:
             self.manifest: dict[str, Any] = json.loads((self.folder / MANIFEST).read_bytes())
-            version = self.manifest["verbarm_set"]
+            version = int(self.manifest["verbarm_set"])
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(
                 f"{self.folder} is not a scenario set: it has no readable {MANIFEST} of ours."
             ) from error
         if version > FORMAT_VERSION:
             raise InputError(f"{self.folder} has format version {version}. Upgrade verbarm to open it.")
-        # A last line without its newline was cut off in mid-write, and is not part of the set.
-        self._lines = (self.folder / INDEX).read_bytes().split(b"\n")[:-1]
+        try:
+            self._lines = Lines(self.folder / INDEX)
+        except OSError as error:
+            raise InputError(f"Cannot read {self.folder / INDEX}: {error.strerror}.") from error
         self.labels = LabelStore(self.folder / "labels.sqlite")
 
     def __len__(self) -> int:
@@ -105,18 +127,27 @@ class ScenarioSet(Sequence[Scenario]):
     def __getitem__(self, index: int | slice) -> Scenario | list[Scenario]:
         if isinstance(index, slice):
             return [self[number] for number in range(len(self))[index]]
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"{self.folder} has {len(self)} scenarios, so there is no number {index}.")
+        return self._parsed(index % len(self), self._lines[index])
+
+    def __iter__(self) -> Iterator[Scenario]:
+        return (self._parsed(number, line) for number, line in enumerate(self._lines))
+
+    def _parsed(self, number: int, line: bytes) -> Scenario:
         try:
-            return Scenario(self.folder, **json.loads(self._lines[index]))
+            scenario = Scenario(self.folder, **json.loads(line))
+            if Path(scenario.id).name != scenario.id:
+                raise ValueError("its id is not a file's name")
         except (ValueError, TypeError) as error:
-            raise InputError(
-                f"Line {index % len(self) + 1} of {self.folder / INDEX} is damaged: {error}."
-            ) from error
+            raise InputError(f"Line {number + 1} of {self.folder / INDEX} is damaged: {error}.") from error
+        return scenario
 
     def __repr__(self) -> str:
         return f"<ScenarioSet of {len(self)} scenarios in {self.folder}>"
 
     def _repr_html_(self) -> str:
-        runs = Counter((each.goal["schema"], each.succeeded) for each in self[:SUMMARISED])
+        runs = Counter((each.goal["schema"], each.succeeded) for each in islice(self, SUMMARISED))
         names = sorted({name for name, _ in runs})
         labels = [
             f"{count} {language} by {speaker}" + (" (model-labelled)" if source == "model" else "")
@@ -140,7 +171,7 @@ class ScenarioSet(Sequence[Scenario]):
 
         `source` is "person" if somebody watched each scenario, and "model" if a rule chose the labels.
         """
-        known = {scenario.id for scenario in self}
+        known = {scenario.id for scenario in self if scenario.id in labels}
         for name, label in labels.items():
             if name not in known:
                 raise InputError(f'{self.folder} has no scenario "{name}". An id looks like "sc000000".')
@@ -154,7 +185,7 @@ class ScenarioSet(Sequence[Scenario]):
     @property
     def index_size(self) -> int:
         """The bytes of `scenarios.jsonl` that hold whole scenarios."""
-        return sum(map(len, self._lines)) + len(self)
+        return self._lines.size
 
     def examples(self, language: str = "english") -> list[tuple[FStruct, str]]:
         """A (features, label) pair for each label that a successful scenario has in this language."""
