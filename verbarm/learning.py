@@ -11,8 +11,9 @@ import numpy as np
 import verbarm_assets
 import verbarm_lexicon
 from verbarm.errors import InputError, choose
-from verbarm.informant import Informant, languages
+from verbarm.informant import Informant, languages, names_a_file
 from verbarm.linking.features import VALUES, WORLD
+from verbarm.sets.labels import INFORMANT
 from verbarm.sets.scenario_set import ScenarioSet
 from verbarm_lexicon import Lexicon, LexiconError
 
@@ -31,7 +32,9 @@ def learn(examples: Iterable[Example], **options: Any) -> Lexicon:
     'pull'
     """
     pairs = list(examples)
-    fstructs = [pair[0] for pair in pairs if isinstance(pair, tuple | list) and isinstance(pair[0], Mapping)]
+    fstructs = [
+        f for pair in pairs if isinstance(pair, tuple | list) for f in pair[:1] if isinstance(f, Mapping)
+    ]
     ours, world = {}, []
     for feature, values in VALUES.items():
         column = [fstruct[feature] for fstruct in fstructs if fstruct.get(feature) is not None]
@@ -90,6 +93,12 @@ def learn_from_set(
             Lexicon.load(out)
         except LexiconError:
             raise InputError(f"{out} exists and is not a lexicon. Choose another name.") from None
+    if names_a_file(language) or language.strip().casefold() in languages():
+        informant = Informant(language)
+        language = informant.language
+        speakers = {speaker for spoken, speaker, *_ in scenarios.labels.counts() if spoken == language}
+        if speakers == {INFORMANT}:  # Anyone else may use words that its slots have no place for.
+            options = informant.spelling | options
     examples = scenarios.examples(language)
     lexicon = learn(examples, **options)
     lexicon.metadata |= {

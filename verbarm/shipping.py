@@ -5,46 +5,68 @@
 
 import hashlib
 import json
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import verbarm_assets
-from verbarm.informant import languages
+from verbarm.informant import Informant, languages
+from verbarm.informant.watching import Impression, watch
 from verbarm.learning import learn_from_set, shipped_path
 from verbarm.schemas import SCHEMAS
 from verbarm.sets.generating import generate
-from verbarm.sets.labelling import label
 from verbarm.sets.sampling import generator_for, problem
+from verbarm.sets.scenario_set import ScenarioSet
 from verbarm_xschemas.listing import listing
 
 SEED = 1997
-SCENARIOS = 2000
+SCENARIOS = 4000  # Enough for the rarest verb to be heard a dozen times.
+NOISE = 0.003  # m
+MOST_PER_VERB = 150  # A lexicon keeps its examples, and more of one verb only make the file larger.
 HASHED_SCENARIOS = 200
 
 
 def inputs_hash(language: str) -> str:
     """A digest of the body, objects, thresholds, vocabulary, nets and sampled goals behind a lexicon."""
-    names = ("body/skeleton", "objects", "features", f"vocabularies/{language}")
-    inputs = [
-        SCENARIOS,
-        *map(verbarm_assets.table, names),
-        *(listing(schema.net) for schema in SCHEMAS.values()),
-        *(problem(generator_for(SEED, number), {})[0] for number in range(HASHED_SCENARIOS)),
-    ]
+    inputs = [_common_inputs(), asdict(Informant(language).vocabulary)]
     return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
 
 
-def relearn() -> None:
-    """Generate the training set, and learn and save each language's lexicon."""
-    with TemporaryDirectory() as folder:
-        scenarios = generate(SCENARIOS, Path(folder), seed=SEED, video=False, progress=True)
-        for language in languages():
-            label(scenarios, language, progress=True)
-            lexicon, score = learn_from_set(scenarios, language)
-            lexicon.metadata |= {"labels": "model-labelled", "seed": SEED, "inputs": inputs_hash(language)}
-            lexicon.save(shipped_path(language))
-            print(language, lexicon, score)
+@cache
+def _common_inputs() -> list[object]:
+    return [
+        (SCENARIOS, NOISE, MOST_PER_VERB),
+        *map(verbarm_assets.table, ("body/skeleton", "objects", "features")),
+        *(listing(schema.net) for schema in SCHEMAS.values()),
+        *(problem(generator_for(SEED, number), {})[0] for number in range(HASHED_SCENARIOS)),
+    ]
+
+
+def relearn(folder: Path, jobs: int | None = None) -> None:
+    """Generate the training set in this folder, and learn and save each language's lexicon from it."""
+    generate(SCENARIOS, folder, seed=SEED, noise=NOISE, video=False, jobs=jobs, progress=True)
+    scenarios = ScenarioSet(folder)
+    seen = {scenario.id: watch(scenario.recording) for scenario in scenarios if scenario.succeeded}
+    for language in languages():
+        scenarios.labels.replace_informants(language, _labels(Informant(language), seen))
+        lexicon, score = learn_from_set(scenarios, language)
+        lexicon.metadata |= {"labels": "model-labelled", "seed": SEED, "inputs": inputs_hash(language)}
+        lexicon.save(shipped_path(language))
+        print(language, lexicon, score)
+
+
+def _labels(informant: Informant, seen: Mapping[str, Impression]) -> Iterator[tuple[str, str | None]]:
+    """Each scenario's label, or None once its verb has been heard enough."""
+    heard = Counter[str | None]()
+    for name, impression in seen.items():
+        verdict = informant.verdict(impression)
+        heard[verdict.verb] += 1
+        yield name, verdict.label if heard[verdict.verb] <= MOST_PER_VERB else None
 
 
 if __name__ == "__main__":
-    relearn()
+    with TemporaryDirectory() as temporary:
+        relearn(Path(temporary))

@@ -28,7 +28,7 @@ def test_a_shove_is_also_a_push_but_a_gentle_push_is_no_shove(agent):
         verbarm.Informant().judge(agent.perform({"schema": "slide", "accel": accel}, "box", seed=0).recording)
         for accel in ("high", "low")
     )
-    assert (shove.label, push.label) == ("shove", "push")
+    assert (shove.label, push.label) == ("shove", "push gently")
     assert "push" in shove.accepted
     assert not {"shove", "pull", "push left"} & push.accepted
 

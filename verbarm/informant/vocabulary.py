@@ -1,76 +1,81 @@
-"""A language's words, defined over what a watcher notices."""
+"""A language's words, defined over what a watcher notices. `docs/informant.md` explains the fields."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-import verbarm_assets
-from verbarm.errors import choose
-from verbarm.informant.watching import Impression, watch
-from verbarm_sim.recording import Recording
+VERB_SLOTS = ("verb", "root")
 
 
-def languages() -> list[str]:
-    """The languages that have an informant."""
-    return sorted(path.stem for path in (verbarm_assets.FOLDER / "vocabularies").glob("*.toml"))
-
-
-@dataclass(frozen=True)
-class Usage:
-    """One use of a verb. `docs/informant.md` explains the fields."""
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """One use of a word."""
 
     word: str
     applies: Sequence[Sequence[str]]
     said: Sequence[str] = ()
+    also: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Usage(Entry):
+    """One use of a verb."""
+
     implies: Sequence[str] = ()
-    takes: Sequence[str] = ()
-    things: Sequence[Mapping[str, Any]] = field(default=())
+    needs: Sequence[str] = ()
+    takes: Sequence[str | Sequence[str]] = ()
+    things: Sequence[Mapping[str, Any]] = ()
+
+    @property
+    def phrases(self) -> list[Sequence[str]]:
+        """Each item of `takes` as a list of words."""
+        return [[each] if isinstance(each, str) else each for each in self.takes]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Modifier(Entry):
+    """One use of a word that fills another slot: an adverb, a particle or an affix."""
+
+    slot: str
+    only_with: Sequence[str] = ()
+    said_with: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """What the informant makes of one recording."""
+class Vocabulary:
+    """A vocabulary file, together with all that it extends."""
 
-    label: str | None  # What it would say, or None if no word fits.
-    accepted: frozenset[str]  # Every label that is true of the action.
-
-
-class Informant:
-    """A model speaker of one language. Its labels are model-labelled, never a person's."""
-
-    def __init__(self, language: str = "english") -> None:
-        self.language = choose("language", language, languages())
-        table = verbarm_assets.table(f"vocabularies/{self.language}")
-        self.usages = [Usage(**usage) for usage in table["verbs"]]
-        self.directions: Mapping[str, str] = table["directions"]
-        self._notions: Mapping[str, Mapping[str, Any]] = table["notions"]
+    slots: Sequence[str]
+    separator: str
+    notions: Mapping[str, Mapping[str, Any]]
+    verbs: Sequence[Usage]
+    modifiers: Sequence[Modifier]
+    forms: Mapping[str, Sequence[str]]
 
     @property
-    def verbs(self) -> list[str]:
-        """Its verbs, in alphabetical order."""
-        return sorted({usage.word for usage in self.usages})
+    def words(self) -> dict[str, list[str]]:
+        """The words of each slot, with the slots in the order spoken."""
+        return {
+            slot: _distinct(self.verbs if slot in VERB_SLOTS else self.modifiers_in(slot))
+            for slot in self.slots
+        }
 
-    def judge(self, recording: Recording) -> Verdict:
-        """Which words apply to the recording, and which of them a speaker would use."""
-        seen = watch(recording)
-        true = [usage for usage in self.usages if any(self._all(each, seen) for each in usage.applies)]
-        direction = self.directions[seen.way]
-        accepted = frozenset(label for usage in true for label in (usage.word, f"{usage.word} {direction}"))
-        usage = next((usage for usage in true if self._all(usage.said, seen)), true[0] if true else None)
-        if usage is None:
-            return Verdict(None, accepted)
-        return Verdict(usage.word if seen.way in usage.implies else f"{usage.word} {direction}", accepted)
+    @property
+    def aliases(self) -> dict[str, str]:
+        """Each other spelling, and the word or label that it means."""
+        spellings = [(each.word, each.also) for each in (*self.verbs, *self.modifiers)]
+        return {other: meant for meant, others in (*spellings, *self.forms.items()) for other in others}
 
-    def _all(self, notions: Sequence[str], seen: Impression) -> bool:
-        return all(
-            self._holds(name.removeprefix("not "), seen) != name.startswith("not ") for name in notions
-        )
+    def modifiers_in(self, slot: str) -> list[Modifier]:
+        """The entries of one slot, in order of preference."""
+        return [each for each in self.modifiers if each.slot == slot]
 
-    def _holds(self, notion: str, seen: Impression) -> bool:
-        return all(_within(getattr(seen, name), wanted) for name, wanted in self._notions[notion].items())
+    def spell(self, verb: str, modifiers: Iterable[str] = ()) -> str:
+        """The label that has these words."""
+        slot_of = {each.word: each.slot for each in self.modifiers}
+        filled = dict.fromkeys(VERB_SLOTS, verb) | {slot_of[word]: word for word in modifiers if word}
+        return self.separator.join(filled[slot] for slot in self.slots if slot in filled)
 
 
-def _within(value: Any, wanted: Any) -> bool:
-    if isinstance(value, float):
-        return bool(wanted[0] <= value < wanted[1])
-    return bool(value in wanted if isinstance(value, str) else value == wanted)
+def _distinct(entries: Iterable[Entry]) -> list[str]:
+    return list(dict.fromkeys(each.word for each in entries))

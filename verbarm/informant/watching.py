@@ -5,35 +5,50 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from verbarm_sim.hulls import sides
 from verbarm_sim.recording import GRAVITY, NOTHING, TICK, Recording
-from verbarm_sim.rotations import Array, Y, Z, length, matrix, rotation_vector
+from verbarm_sim.rotations import Array, Y, Z, length, matrix, rotation_vector, unit
+from verbarm_sim.skeleton import DIGITS
 
 GLANCE = 6  # ticks. An eye does not follow changes that take less than a tenth of a second.
+PAUSE = 15  # ticks off the object that make two touches of one. A bounce is shorter.
 RUN_UP = 12  # ticks before a touch in which the hand's speed is noticed.
 STILLNESS = 0.01  # m/s
 STILL_SPIN = 0.2  # rad/s
 NOTICEABLE_SHIFT = 0.015  # m
 NOTICEABLE_TURN = 0.8  # rad
+DOWN = 0.7  # The share of its travel at which a button looks pressed.
 POINTING = 0.04  # m by which the index finger sticks out past the others.
+BURST = 0.25  # A movement lasts while it keeps this share of the greatest speed.
+FINGER = 0.06  # m from a knuckle to where its finger presses.
+SAFETY = 1.5  # A grip that is up to this many times the least that would hold looks like mere carrying.
+SLIPPERY = 0.1  # The least friction that a grip can be judged against.
 OPPOSED = 0.6  # A hand grips when its forces on the object cancel to less than this share.
 
-_WAYS = (("toward", "away"), ("right", "left"), ("down", "up"))
+WAYS = (("toward", "away"), ("right", "left"), ("down", "up"))
 
 
 @dataclass(frozen=True)
 class Impression:
     """One watched action, in SI units. Vocabularies define their words by ranges of these."""
 
+    size: float  # The object's longest side.
+    mass: float
     began_touching: bool
     touch_time: float  # The longest unbroken touch.
     approach_speed: float  # The hand's greatest speed just before it first touches.
+    hand_speed: float  # The wrist's greatest speed while the hand touches.
+    gape: float  # How much wider thumb and finger open on the way than the object needs.
     pointing: bool  # Whether only the index finger is held out.
     grip: float  # The share of the touching time in which the hand squeezes from opposite sides.
     pressure: float  # The hand's median force while it touches.
+    thrust: float  # The same, less what cancels out in a grip.
+    squeeze: float  # How much harder the fingers close, as they take the weight, than carrying calls for.
     rub: float  # How far the hand moves over the surface.
     shift: float  # How far the object ends from where it began, across the table.
     driven: float  # How far it crosses the table while the hand is on it.
     rise: float
+    drawn: float  # How much nearer to the body it ends.
     borne: bool  # Whether it ends held up by the hand alone.
     ever_borne: bool
     lowered: float  # How far it comes down while the hand bears it.
@@ -43,10 +58,13 @@ class Impression:
     jolt: float  # Its greatest gain of speed in a glance, per second.
     strain: float  # Its weight, and the force of that jolt.
     turn: float  # The angle through which it turns about a level axis.
+    tilt: float  # The angle between its top at the end and at the start.
     turned_in_hand: float  # The angle through which it turns, about any axis, while it is gripped.
     rolled: float  # The part of `turn` for which it is loose on its support.
     button: float  # The share of its travel by which its button goes down.
     button_time: float  # The longest time for which that stays down.
+    times: float  # How often the button is pressed, or the object turned, driven or touched.
+    lasting: float  # How long the longest of those takes, or how long it is kept still aloft.
     way: str  # Of the turning top, else of the object's motion, else of the hand.
 
 
@@ -88,32 +106,73 @@ def watch(recording: Recording) -> Impression:
     else:
         way = fingertips[first, 1] - fingertips[max(0, first - RUN_UP), 1] if first else pushes.sum(0)
     axis = int(np.abs(way).argmax())
+
+    touches_made = len(_runs(touching, PAUSE))
+    if (pressed > DOWN).any():
+        times, busy = len(_runs(pressed > DOWN)), pressed > DOWN
+    elif length(in_hand) > NOTICEABLE_TURN:
+        times = _strokes(turns @ unit(in_hand), NOTICEABLE_TURN / 2)
+        busy = length(turns) > STILL_SPIN * TICK
+    else:
+        strokes = _strokes(steps @ unit(np.asarray(way)), NOTICEABLE_SHIFT)
+        times, busy = max(strokes, touches_made), speeds > STILLNESS if strokes else touching
+    still_aloft = _longest(borne & (speeds < STILLNESS) & (length(turns) < STILL_SPIN * TICK))
+
+    wrist_speeds = (
+        length(np.diff(recording.wrist_position, axis=0, prepend=recording.wrist_position[:1])) / TICK
+    )
+    strain = solid.mass * (GRAVITY + jolt)
+    gape, squeeze = _hold(recording, int(borne.argmax()), strain) if (borne & gripped).any() else (0.0, 0.0)
     return Impression(
+        size=float(sides(solid)[2]),
+        mass=solid.mass,
         began_touching=bool(touching[0]),
         touch_time=_longest(touching),
         approach_speed=float(hand_speeds[max(0, first - RUN_UP) : first + 1].max()),
+        hand_speed=float(wrist_speeds[touching].max(initial=0)),
+        gape=gape,
         pointing=bool(index > max(rest) + POINTING),
         grip=float(gripped.sum() / max(1, touching.sum())),
-        pressure=float(np.median(recording.contact_force[touching])) if touching.any() else 0.0,
+        pressure=_median(recording.contact_force[touching]),
+        thrust=_median(length(pushes)[touching]),
+        squeeze=squeeze,
         rub=float(length(rubbing).sum()),
         shift=float(length(shift[:2])),
         driven=float(length(steps[touching, :2].sum(0))),
         rise=float(shift[2]),
+        drawn=float(-shift[0]),
         borne=bool(borne[-1]),
         ever_borne=bool(borne.any()),
         lowered=float(-np.minimum(steps[borne, 2], 0).sum()),
         fell=float(-np.minimum(steps[unsupported & ~touching, 2], 0).sum()),
         let_go=not touching[-1],
-        still_aloft=_longest(borne & (speeds < STILLNESS) & (length(turns) < STILL_SPIN * TICK)),
+        still_aloft=still_aloft,
         jolt=jolt,
-        strain=solid.mass * (GRAVITY + jolt),
+        strain=strain,
         turn=float(length(tops.sum(0))),
+        tilt=float(np.arccos(np.clip((rotations[-1] @ rotations[0].T)[2, 2], -1, 1))),
         turned_in_hand=float(length(in_hand)),
         rolled=float(length(tops[~gripped & ~borne].sum(0))) * _rolls(positions),
         button=float(pressed.max()),
-        button_time=_longest(pressed > 0.7),
-        way=_WAYS[axis][int(way[axis] > 0)],
+        button_time=_longest(pressed > DOWN),
+        times=float(times),
+        lasting=max(_longest(busy & touching), still_aloft),
+        way=WAYS[axis][int(way[axis] > 0)],
     )
+
+
+def _hold(recording: Recording, tick: int, strain: float) -> tuple[float, float]:
+    """The gape and squeeze of a grip that takes the weight at this tick. A fist has no gape to judge."""
+    links, friction = recording.skeleton.index, recording.scene.objects[recording.target].friction
+    apertures = length(recording.fingertips[: tick + 1, 0] - recording.fingertips[: tick + 1, 1])
+    fist = (recording.touches["link"] == links["palm"]).any()
+    closing = recording.torques[tick, [links[finger] for finger in DIGITS[1:]]].clip(0).sum() / FINGER
+    needed = SAFETY * strain / (2 * max(friction, SLIPPERY))
+    return 0.0 if fist else float(apertures.max() - apertures[-1]), float(closing - needed)
+
+
+def _median(values: Array) -> float:
+    return float(np.median(values)) if len(values) else 0.0
 
 
 def _rolls(positions: Array) -> bool:
@@ -123,5 +182,17 @@ def _rolls(positions: Array) -> bool:
 
 def _longest(flags: NDArray[np.bool_]) -> float:
     """The longest run of true ticks, in seconds."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
-    return float((edges[1::2] - edges[::2]).max(initial=0) * TICK)
+    return max((end - start for start, end in _runs(flags)), default=0) * TICK
+
+
+def _runs(flags: NDArray[np.bool_], gap: int = 1) -> list[tuple[int, int]]:
+    """The start and end of each run of true ticks. Fewer than `gap` false ones do not break a run."""
+    ticks = np.flatnonzero(flags)
+    runs = np.split(ticks, np.flatnonzero(np.diff(ticks) > gap) + 1) if len(ticks) else []
+    return [(int(run[0]), int(run[-1]) + 1) for run in runs]
+
+
+def _strokes(steps: Array, least: float) -> int:
+    """How many separate movements, each of more than `least`, these steps along one line make."""
+    moving = steps > BURST * steps.max()
+    return sum(bool(steps[start:end].sum() > least) for start, end in _runs(moving, GLANCE))

@@ -10,7 +10,7 @@ from verbarm.linking.manner import motion_for
 from verbarm.linking.measuring import Phases, Span, object_motion
 from verbarm.schemas import lift
 from verbarm.schemas.carrying import cannot_carry, suits, weight_drag, weighted, with_force
-from verbarm.schemas.schema import Parameters, Schema, pick
+from verbarm.schemas.schema import Parameters, Schema, pick, sometimes
 from verbarm_sim.hand_synergies import EASY_GRIP, FINGER_LEVER, least_grip
 from verbarm_sim.objects import SceneObject
 from verbarm_sim.recording import GRAVITY, TICK, Recording
@@ -26,6 +26,7 @@ WIDTHS = {"high": 0.02, "low": 0.14}  # m within which the reach is content to l
 
 HOLDS = {("grasp", "cube"): 3, ("grasp", "ball"): 2, ("pinch", "bead"): 2, ("wrap", "rod"): 2}
 MANNERS = {("low", "long"): 1, ("med", "med"): 1, ("high", "short"): 1}
+FORCIBLE = 0.2  # The share set aside for high force, which only a heavy rod at speed can take.
 
 
 def parameters(goal: FStruct, solid: Solid, rng: np.random.Generator) -> Parameters:
@@ -71,14 +72,18 @@ def sample(rng: np.random.Generator) -> tuple[FStruct, SceneObject]:
     """Any combination of Table 1's parameters. A wrap always opens fully, so it has no precision."""
     posture, kind = pick(rng, HOLDS)
     accel, dur = pick(rng, MANNERS)
+    forcible = sometimes(rng, FORCIBLE)
+    if forcible:
+        posture, kind, accel, dur = "wrap", "rod", "high", "short"
     goal = {"schema": "get", "posture": posture, "accel": accel, "dur": dur, "contact": "false"}
     goal["security"] = pick(rng, {"low": 1, "high": 1})
     if posture != "wrap":
         goal["precision"] = pick(rng, {"low": 1, "high": 1})
-    return with_force(goal, kind, weight_drag, rng)
+    goal, wanted = with_force(goal, kind, weight_drag, rng)
+    return goal | ({"force": "high"} if forcible else {}), wanted
 
 
 PHASES = Phases(("move",), ("move",), object_motion, elbow=True, along_motion=("move",), more=_grip)
 GET = Schema(
-    composites.get(), PHASES, parameters, lift.shortfall, sample, objection, arrange, suits=suits, weight=0.6
+    composites.get(), PHASES, parameters, lift.shortfall, sample, objection, arrange, suits=suits, weight=1.3
 )

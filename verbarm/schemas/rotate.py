@@ -101,14 +101,15 @@ def arrange(goal: FStruct, wanted: SceneObject, solid: Solid, rng: np.random.Gen
 
 
 def sample(rng: np.random.Generator) -> tuple[FStruct, SceneObject]:
-    """A turn to the left or right, or a roll in any direction."""
+    """A turn to the left, to the right or away, or a roll in any direction."""
     posture, kind = pick(rng, HOLDS)
     accel, dur = pick(rng, MANNERS)
     rolling = posture == "palm"
-    ways = {"left": 1, "right": 1, "away": 1 * rolling, "toward": 1 * rolling}
+    ways = {"left": 1, "right": 1, "away": 1 if rolling else 0.5, "toward": 1 * rolling}
     goal = {"schema": "rotate", "posture": posture, "dir": pick(rng, ways), "accel": accel, "dur": dur}
     goal["aspect"] = "iterated" if posture in ("grasp", "palm") and sometimes(rng, 0.15) else "once"
-    goal["axis"] = "vertical" if not rolling and sometimes(rng, 0.35) else "horizontal"
+    spun = not rolling and goal["dir"] != "away" and sometimes(rng, 0.35)
+    goal["axis"] = "vertical" if spun else "horizontal"
     goal["contact"] = truth(sometimes(rng, 0.12))
     if posture == "wrap":  # The wrist then lies near the axis, and hardly moves however fast the turn.
         del goal["accel"]

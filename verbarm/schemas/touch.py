@@ -112,7 +112,9 @@ def sample(rng: np.random.Generator) -> tuple[FStruct, SceneObject]:
         widths = {level: np.diff(np.log(_strike_accels(goal, level))).item() for level in STRIKE.levels}
         goal["force"] = pick(rng, {level: width for level, width in widths.items() if width > 0.35})
         again = sometimes(rng, 0.6 if (posture, direction) == ("index", "down") else 0.12)
-        kind = pick(rng, {"box": 3, "cube": 2 * (posture == "index" or direction in ("down", "left"))})
+        cubes = 2 * (posture == "index" or direction in ("down", "left"))
+        rods = 1.5 * (accel == "high" and direction != "down" and not again)  # The blow knocks them over.
+        kind = pick(rng, {"box": 3, "cube": cubes, "rod": rods})
         return goal | {
             "dur": "short",
             "aspect": "iterated" if again else "once",

@@ -1,5 +1,6 @@
 """Labelling a scenario set: by the informant, by a rule, or from people's table."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import partial
@@ -7,13 +8,18 @@ from os import PathLike
 from pathlib import Path
 
 from verbarm.display import fstruct_text
-from verbarm.errors import InputError
+from verbarm.errors import LONGEST_QUOTE, InputError
 from verbarm.informant import Informant
 from verbarm.linking.features import VALUES
 from verbarm.parallel import mapped
+from verbarm.sets.labels import INFORMANT
 from verbarm.sets.sampling import terms_of
 from verbarm.sets.scenario_set import ScenarioSet, recording_path
+from verbarm.tables import labels_in, read_table
+from verbarm_lexicon.words import MAX_COMMAND
 from verbarm_sim.recording import Recording
+
+ANONYMOUS = "person"  # The speaker of a table that names none.
 
 
 def label(
@@ -35,11 +41,56 @@ def label(
     if where is not None:
         raise InputError("`where` chooses the scenarios that get `word`. Give both, or neither.")
     informant, names = Informant(language), [scenario.id for scenario in scenarios]
-    task = partial(_label, informant.language)
+    task = partial(_label, informant)
     paths = [recording_path(scenarios.folder.resolve(), name) for name in names]
     labels = list(mapped(task, paths, jobs, "Labelling" if progress else None))
     scenarios.labels.replace_informants(informant.language, zip(names, labels, strict=True))
     return Counter(labels)
+
+
+def import_labels(
+    scenarios: ScenarioSet | str | PathLike[str], table: str | PathLike[str], language: str = "english"
+) -> Counter[str | None]:
+    """Store people's labels from a table with the columns scenario, label and perhaps speaker, and count them.
+
+    They replace what the same speakers said of the same scenarios. Rows with no label are counted under None.
+    If any row is bad, nothing is stored.
+    """
+    scenarios = scenarios if isinstance(scenarios, ScenarioSet) else ScenarioSet(scenarios)
+    sheet = read_table(table, required=("scenario", "label"), expected=("speaker",))
+    language, known = language.strip().casefold(), {scenario.id for scenario in scenarios}
+    if not language:
+        raise InputError("The language needs a name.")
+    responses, counts = [], Counter[str | None]()
+    for row in sheet.rows:
+        given = row.cells.get("scenario", "")
+        number = re.fullmatch(r"(?:.*[/\\])?(?:sc)?0*(\d{1,9})(?:\.mp4)?", given.casefold())
+        name = f"sc{int(number[1]):06}" if number else given
+        speaker = row.cells.get("speaker", "" if "speaker" in sheet.columns else ANONYMOUS).casefold()
+        labels = labels_in(said := row.cells.get("label", ""))
+        if name not in known:
+            cause = (
+                f'{scenarios.folder} has no scenario "{given[:LONGEST_QUOTE]}". An id looks like "sc000000"'
+            )
+        elif labels and not speaker:
+            cause = "the speaker is blank"
+        elif speaker == INFORMANT:
+            cause = f'the speaker "{INFORMANT}" is verbarm\'s own model. Choose another name'
+        elif len(said) > MAX_COMMAND:
+            cause = f"the label has more than {MAX_COMMAND} characters"
+        elif row.cells.get("language", language).casefold() != language:
+            cause = (
+                f'its language is not "{language}". Give one language at a time, and name it in --language'
+            )
+        else:
+            responses += [(name, speaker, said, each) for each in labels]
+            counts.update(labels or [None])
+            continue
+        raise sheet.error(row, f"{cause}. Nothing was stored")
+    if not responses:
+        raise InputError(f'{sheet.path} has no words in column "label".')
+    scenarios.labels.add_peoples(language, responses)
+    return counts
 
 
 def _name(
@@ -56,5 +107,5 @@ def _name(
     return Counter(labels.values())
 
 
-def _label(language: str, path: Path) -> str | None:
-    return Informant(language).judge(Recording.load(path)).label
+def _label(informant: Informant, path: Path) -> str | None:
+    return informant.judge(Recording.load(path)).label
