@@ -8,8 +8,15 @@ import gymnasium
 if TYPE_CHECKING:
     from verbarm import nets as nets
     from verbarm import parts as parts
+    from verbarm import pictures as pictures
+    from verbarm import verblearn as verblearn
     from verbarm.agent import Agent as Agent
+    from verbarm.comparing import compare as compare
+    from verbarm.corpora import learn_from as learn_from
     from verbarm.demonstration import demo as demo
+    from verbarm.envs.policies import Expert as Expert
+    from verbarm.envs.setup import Setup as Setup
+    from verbarm.envs.wrist import WristControl as WristControl
     from verbarm.episode import Episode as Episode
     from verbarm.errors import InputError as InputError
     from verbarm.evaluation import evaluate as evaluate
@@ -18,10 +25,12 @@ if TYPE_CHECKING:
     from verbarm.linking.measuring import Phases as Phases
     from verbarm.nets import analyze as analyze
     from verbarm.own_schemas import load_schemas as load_schemas
+    from verbarm.predicting import predict as predict
     from verbarm.schemas import SCHEMAS as SCHEMAS
     from verbarm.schemas.schema import Schema as Schema
     from verbarm.session import Session as Session
     from verbarm.sets.generating import generate as generate
+    from verbarm.sets.labelling import import_labels as import_labels
     from verbarm.sets.labelling import label as label
     from verbarm.sets.scenario_set import ScenarioSet as ScenarioSet
     from verbarm_lexicon import Lexicon as Lexicon
@@ -32,6 +41,7 @@ if TYPE_CHECKING:
     from verbarm_xschemas import NetBuilder as NetBuilder
 
 gymnasium.register("verbarm/Obey-v0", entry_point="verbarm.envs.obey:ObeyEnv")
+gymnasium.register("verbarm/Control-v0", entry_point="verbarm.envs.control:ControlEnv")
 
 # Each name's module is imported when the name is first used, so that the command line starts quickly.
 _HOMES = {
@@ -39,6 +49,9 @@ _HOMES = {
     "Call": "verbarm_xschemas",
     "Camera": "verbarm_sim.render",
     "Episode": "verbarm.episode",
+    "Expert": "verbarm.envs.policies",
+    "Setup": "verbarm.envs.setup",
+    "WristControl": "verbarm.envs.wrist",
     "Informant": "verbarm.informant",
     "InputError": "verbarm.errors",
     "Lexicon": "verbarm_lexicon",
@@ -51,14 +64,18 @@ _HOMES = {
     "Schema": "verbarm.schemas.schema",
     "Session": "verbarm.session",
     "analyze": "verbarm.nets",
+    "compare": "verbarm.comparing",
     "demo": "verbarm.demonstration",
     "evaluate": "verbarm.evaluation",
     "generate": "verbarm.sets.generating",
+    "import_labels": "verbarm.sets.labelling",
     "label": "verbarm.sets.labelling",
     "learn": "verbarm.learning",
+    "learn_from": "verbarm.corpora",
     "load_schemas": "verbarm.own_schemas",
+    "predict": "verbarm.predicting",
 }
-_MODULES = ("nets", "parts")
+_MODULES = ("nets", "parts", "pictures", "verblearn")
 
 
 def __getattr__(name: str) -> Any:

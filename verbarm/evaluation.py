@@ -1,122 +1,172 @@
-"""Running a policy through an environment's episodes, and scoring it verb by verb."""
+"""Running a policy through a suite's episodes."""
 
-from dataclasses import dataclass
-from functools import partial, reduce
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import cached_property, partial, reduce
 from importlib import import_module
-from statistics import fmean
-from typing import Any, Protocol
+from os import PathLike
+from pathlib import Path
+from typing import Any
 
 import gymnasium
 
 from verbarm.agent import Agent
-from verbarm.envs.obey import Expert, Nothing
+from verbarm.envs.blind import Blind, search
+from verbarm.envs.curriculum import Curriculum
+from verbarm.envs.policies import Expert, Nothing, Policy
+from verbarm.envs.rollout import roll_out
+from verbarm.envs.setup import CONTROL, Setup
+from verbarm.envs.suites import Suite
 from verbarm.errors import InputError, unknown
-from verbarm.informant import Informant
 from verbarm.parallel import mapped
-from verbarm.sets.sampling import generator_for
+from verbarm.scoring import SUMMARY, Evaluation, Trial
+from verbarm.session import Thing
+from verbarm.storage import claim
+from verbarm_sim.recording import Recording
 
 OBEY = "verbarm/Obey-v0"
+MOST_EPISODES = 1_000_000
 
-
-class Policy(Protocol):
-    """What `evaluate` runs."""
-
-    def reset(self) -> None:
-        """Called before each episode."""
-
-    def act(self, observation: Any) -> Any:
-        """The action to take."""
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One episode of an evaluation."""
-
-    verb: str
-    command: str
-    success: bool
-    informant_label: str
-    failure: str
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """Every trial, and the rates that they add up to."""
-
-    trials: list[Trial]
-
-    @property
-    def per_verb(self) -> dict[str, float]:
-        """The share of each verb's commands that the informant accepted."""
-        verbs = sorted({trial.verb for trial in self.trials})
-        return {verb: fmean(trial.success for trial in self.trials if trial.verb == verb) for verb in verbs}
-
-    @property
-    def success_rate(self) -> float:
-        """The mean over verbs."""
-        return fmean(self.per_verb.values())
-
-    @property
-    def first_choice_rate(self) -> float:
-        """The share of trials in which the informant's own verb was the command's."""
-        return fmean(f"{trial.informant_label} ".startswith(f"{trial.verb} ") for trial in self.trials)
+Maker = Callable[[gymnasium.Env[Any, Any]], Policy]
 
 
 def evaluate(
     policy: Policy | Agent | str = "expert",
     *,
-    env: str = OBEY,
-    episodes: int = 180,
+    env: str | None = None,
+    setup: Setup | str | PathLike[str] | None = None,
+    suite: str = "all",
+    episodes: int = 200,
     seed: int = 0,
-    language: str = "english",
+    language: str | None = None,
+    verbs: Sequence[str] = (),
+    objects: Sequence[Thing] = (),
+    noise: float = 0.0,
+    out: str | PathLike[str] | None = None,
+    movies: int = 20,
     jobs: int | None = None,
     progress: bool = False,
 ) -> Evaluation:
-    """Run episodes that take the verbs in turn.
+    """Score an object with `reset` and `act`, an Agent, "expert", "nothing", "blind" or "MODULE:NAME".
 
-    `policy` is an object with `reset` and `act`, an Agent, "expert", "nothing", or "MODULE:NAME".
+    The environment is `Obey-v0`, or `Control-v0` if there is a `setup`. The folder `out` gets the figures, a
+    row for each episode, and `movies` of the first failures.
     """
-    ours = [name for name in gymnasium.registry if name.startswith("verbarm/")]
-    if env not in ours:
-        raise unknown("environment", env, ours)
-    if episodes < 1:
-        raise InputError(f"The number of episodes is 1 or more, not {episodes}.")
-    verbs = Informant(language).verbs
-    tasks = [
-        (verbs[number % len(verbs)], int(generator_for(seed, number).integers(2**62)))
-        for number in range(episodes)
-    ]
-    run = partial(_trial, _resolved(policy, language), env, language)
-    return Evaluation(list(mapped(run, tasks, jobs, "Evaluating" if progress else None)))
+    env = _environment(env, setup)
+    if not 1 <= episodes <= MOST_EPISODES:
+        raise InputError(f"The number of episodes is from 1 to {MOST_EPISODES:,}, not {episodes}.")
+    language = language or (policy.language if isinstance(policy, Agent) else "english")
+    tasks = Suite.named(suite, Curriculum(language, verbs, objects, noise))
+    numbers = range(episodes + episodes % 2 * tasks.paired)
+    setup = setup if isinstance(setup, Setup) else Setup() if setup is None else Setup.load(setup)
+    folder = None if out is None else Path(out)
+    if folder and claim(folder, SUMMARY, "an evaluation"):
+        raise InputError(f"{folder} holds an earlier evaluation. Choose a new or empty folder.")
+    runner = _Runner(env, setup, tasks, seed, _maker(policy, tasks, jobs), filming=bool(folder and movies))
+    trials: list[Trial] = []
+    with closing(runner):
+        for trial, recording in mapped(runner.trial, numbers, jobs, "Evaluating" if progress else None):
+            if folder and recording and movies > 0:
+                trial, movies = replace(trial, movie=_film(recording, folder, trial.episode)), movies - 1
+            trials.append(trial)
+    evaluation = Evaluation(tasks.title, env, trials, tasks.paired)
+    if folder:
+        evaluation.save(folder)
+    return evaluation
 
 
-def _resolved(policy: Policy | Agent | str, language: str) -> Policy:
-    if policy == "expert" or isinstance(policy, Agent):
-        return Expert(policy if isinstance(policy, Agent) else Agent(language))
+def _environment(env: str | None, setup: object) -> str:
+    if env is None:
+        return OBEY if setup is None else CONTROL
+    name = "verbarm/" + env.rpartition("/")[2]
+    if name not in (OBEY, CONTROL):
+        raise unknown("environment", env, (OBEY, CONTROL))
+    if name == OBEY and setup is not None:
+        raise InputError(f"A setup is for {CONTROL}, not {OBEY}.")
+    return name
+
+
+def _maker(policy: Policy | Agent | str, suite: Suite, jobs: int | None) -> Maker:
+    if isinstance(policy, Agent):
+        return partial(Expert, agent=policy)
     if not isinstance(policy, str):
-        return policy
-    if policy == "nothing":
-        return Nothing()
+        checked = _checked(policy, type(policy).__name__)
+        return lambda env: checked
+    if policy == "blind":
+        return partial(Blind, goals=search(suite, Agent(suite.curriculum.language), jobs))
+    if policy in ("expert", "nothing"):
+        return Expert if policy == "expert" else Nothing
+    found = _imported(policy)
+    return lambda env: _checked(found() if isinstance(found, type) else found, policy)
+
+
+def _imported(policy: str) -> Any:
     module, colon, name = policy.partition(":")
     if not (module and colon):
-        raise unknown("policy", policy, ["expert", "nothing", "MODULE:NAME"])
+        raise unknown("policy", policy, ["expert", "nothing", "blind", "MODULE:NAME"])
     try:
-        found: Any = reduce(getattr, name.split("."), import_module(module))
+        return reduce(getattr, name.split("."), import_module(module))
     except (ImportError, AttributeError) as error:
         raise InputError(f'Cannot load the policy "{policy}": {error}.') from error
-    made: Policy = found() if isinstance(found, type) else found
-    if not (hasattr(made, "reset") and hasattr(made, "act")):
-        raise InputError(f'The policy "{policy}" needs the methods reset() and act(observation).')
-    return made
 
 
-def _trial(policy: Policy, env: str, language: str, task: tuple[str, int]) -> Trial:
-    verb, seed = task
-    with gymnasium.make(env, language=language, disable_env_checker=True) as environment:
-        observation, info = environment.reset(seed=seed, options={"verb": verb})
-        policy.reset()
-        over = False
-        while not over:
-            observation, _, terminated, truncated, info = environment.step(policy.act(observation))
-            over = terminated or truncated
-    return Trial(verb, info["command"], info["is_success"], info["informant_label"], info["failure"])
+def _checked(policy: Policy, name: str) -> Policy:
+    if not (hasattr(policy, "reset") and hasattr(policy, "act")):
+        raise InputError(f'The policy "{name}" needs the methods reset() and act(observation).')
+    return policy
+
+
+@dataclass
+class _Runner:
+    """Each process that gets one makes the environment and the policy once."""
+
+    env_id: str
+    setup: Setup
+    suite: Suite
+    seed: int
+    maker: Maker
+    filming: bool
+
+    @cached_property
+    def env(self) -> gymnasium.Env[Any, Any]:
+        make = partial(gymnasium.make, OBEY) if self.env_id == OBEY else self.setup.make
+        return make(language=self.suite.curriculum.language, disable_env_checker=True)
+
+    @cached_property
+    def policy(self) -> Policy:
+        return self.maker(self.env)
+
+    def close(self) -> None:
+        if "env" in vars(self):
+            self.env.close()
+
+    def trial(self, number: int) -> tuple[Trial, Recording | None]:
+        """The trial, and its recording if it is a failure to be filmed."""
+        seed, task = self.suite.episode(self.seed, number)
+        rollout = roll_out(self.env, self.policy, seed, task)
+        heard, success = rollout.info["informant_verb"], rollout.info["is_success"]
+        trial = Trial(
+            number,
+            seed,
+            task.verb,
+            task.command,
+            task.scene.objects[0].kind,
+            success,
+            first_choice=success and heard == task.verb,
+            informant_label=rollout.info["informant_label"],
+            heard=heard,
+            steps=len(rollout.actions),
+            truncated=rollout.truncated,
+            failure=rollout.info.get("failure", ""),
+        )
+        counts = trial.first_choice if self.suite.paired else success
+        return trial, rollout.recording if self.filming and not counts else None
+
+
+def _film(recording: Recording, folder: Path, number: int) -> str:
+    from verbarm_sim.render import save_movie
+
+    name = f"failures/episode{number:06}.mp4"
+    save_movie(recording, folder / name)
+    return name

@@ -108,3 +108,11 @@ def fingertip(fingers: Fingers, digit: str) -> tuple[Array, Array]:
     knuckle, bend = fingers[JOINTS[digit]]
     near, far = (np.array([math.cos(angle), 0.0, -math.sin(angle)]) for angle in (knuckle, knuckle + bend))
     return KNUCKLES[digit] + _BONES[digit][0] * near + _BONES[digit][1] * far, far
+
+
+def thumb_tip(fingers: Array) -> Array:
+    """The centre of the thumb's tip."""
+    swing, knuckle, bend = fingers[JOINTS["thumb"]]
+    angles = np.array([knuckle, knuckle + bend])
+    outward, forward = np.cos(angles) @ _BONES["thumb"], np.sin(angles) @ _BONES["thumb"]
+    return np.add(KNUCKLES["thumb"], (forward, outward * math.cos(swing), -outward * math.sin(swing)))

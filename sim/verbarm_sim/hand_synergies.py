@@ -13,7 +13,7 @@ from verbarm_sim.percepts import Senses
 from verbarm_sim.postures import GRIPS, PRESHAPE_CLEARANCE, WRAP_GAP, Opposition
 from verbarm_sim.reaching import SEEKING_DEPTH, follow, placement_of, seek
 from verbarm_sim.recording import GRAVITY, TICK
-from verbarm_sim.rotations import length
+from verbarm_sim.rotations import Array, length
 from verbarm_sim.scene import Solid
 from verbarm_xschemas.body import Activity, SynergyFailure
 
@@ -141,15 +141,21 @@ def _squeeze(motor: Motor, senses: Senses, force: float, duration: float) -> Act
     """Build the grip up to `force`. The thumb stays stiff, and the fingers press the object against it."""
     start, motor.grip_force = motor.grip_force, min(force, STRONGEST_GRIP)
     for share in paths.progress(duration).tolist():
-        torque = max(CLOSING_TORQUE, (start + share * (motor.grip_force - start)) * FINGER_LEVER)
-        if senses.posture == "wrap":
-            motor.finger_torques = np.maximum(WRAP_SHARES * torque, CLOSING_TORQUE / 2)
-        else:
-            motor.finger_torques = STRENGTH[FINGERS].copy()
-            for digit in motor.squeezing:
-                motor.finger_torques[hand.JOINTS[digit].start] = torque / len(motor.squeezing)
+        force = start + share * (motor.grip_force - start)
+        motor.finger_torques = grip_torques(senses.posture, motor.squeezing, force)
         yield
     senses.note_hold(held=True, gripped=True)
+
+
+def grip_torques(posture: str | None, squeezing: Sequence[str], force: float) -> Array:
+    """The fingers' torque limits with which these of them grip with `force`."""
+    torque = max(CLOSING_TORQUE, force * FINGER_LEVER)
+    if posture == "wrap":
+        return np.maximum(WRAP_SHARES * torque, CLOSING_TORQUE / 2)
+    torques: Array = STRENGTH[FINGERS].copy()
+    for digit in squeezing:
+        torques[hand.JOINTS[digit].start] = torque / len(squeezing)
+    return torques
 
 
 def tighten_grip(motor: Motor, senses: Senses) -> Activity:

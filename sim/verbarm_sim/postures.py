@@ -180,13 +180,13 @@ _POINTING = (
     @ about(Y, np.array([-0.3, 0.0, 0.3, 0.6, 0.9]))[:, None]
     @ about(X, np.array([-0.4, 0.2, 0.8, 1.4]))
 ).reshape(-1, 1, 3, 3)
-_HOOKED = (*hand.POINTING[:3], 0.7, 0.6, *hand.POINTING[5:])
+HOOKED = (*hand.POINTING[:3], 0.7, 0.6, *hand.POINTING[5:])
 
 
 def index(hull: Hull, intent: Intent) -> Iterator[Options]:
     """The tip of the index finger on the surface, pointing into it as nearly as is comfortable."""
     points, inward, costs = _surface(hull, intent, (-0.3, 0.0, 0.5) if intent.travel.any() else (0.0, 0.5))
-    for fingers, cost in ((hand.POINTING, 0.0), (_HOOKED, 1.0)):
+    for fingers, cost in ((hand.POINTING, 0.0), (HOOKED, 1.0)):
         tip, pointing = hand.fingertip(fingers, "index")
         directions = _POINTING @ pointing
         yield _options(
@@ -206,7 +206,7 @@ GRIP_PITCHES = (0.1, 0.35, 0.6, 0.85)
 GRIP_DEPTH = 0.04  # m below an object's top that the fingertips reach before the palm meets it.
 LOWEST_FINGERTIP = 0.015  # m above what the object stands on.
 _RAISED_FINGERS = hand.shape((0, 0, 0), (0.0, 0.0), (-0.1, 0.3), (-0.25, 0.25), (-0.35, 0.2))
-_SPARE_FINGERS = hand.shape((0, 0, 0), (0.0, 0.0), (0.1, 0.45), (0.05, 0.35), (-0.05, 0.25))
+SPARE_FINGERS = hand.shape((0, 0, 0), (0.0, 0.0), (0.1, 0.45), (0.05, 0.35), (-0.05, 0.25))
 
 
 def _grip_lines(hull: Hull, turn: Array) -> Iterator[tuple[Array, Array, Array, float]]:
@@ -246,18 +246,23 @@ def _grip_lines(hull: Hull, turn: Array) -> Iterator[tuple[Array, Array, Array, 
             yield axes[usable], (near + far)[usable] / 2, costs[usable], float(widths[usable].max())
 
 
+def grip_line(digits: tuple[str, ...], pitch: float) -> tuple[Array, Array]:
+    """In the hand's frame, the middle of a grip between these digits, and the way from thumb to fingers."""
+    across = sum(hand.KNUCKLES[digit][1] for digit in digits[1:]) / len(digits[1:])
+    return np.array([0.092, across, -0.069]), np.array([math.cos(pitch), 0.0, math.sin(pitch)])
+
+
 def _fingertip_grip(digits: tuple[str, ...], hull: Hull, intent: Intent) -> Iterator[Options]:
     """The thumb and fingertips on opposite sides."""
-    spare, tipping = _SPARE_FINGERS, intent.turn[:2].any()
+    spare, tipping = SPARE_FINGERS, intent.turn[:2].any()
     if tipping:  # The hand will roll onto its edge, where the lower fingers would meet the table.
         digits, spare = digits[:3], _RAISED_FINGERS
-    across = float(np.mean([hand.KNUCKLES[digit][1] for digit in digits[1:]]))
     lines = list(_grip_lines(hull, intent.turn))
     if not lines:
         raise SynergyFailure("too large to grip")
     for (axes, middles, costs, width), pitch in product(lines, GRIP_PITCHES):
         tilt = about(Y, pitch)
-        grip = Opposition(digits, np.array([0.092, across, -0.069]), tilt[0], width)
+        grip = Opposition(digits, *grip_line(digits, pitch), width)
         rotations = _frame(axes[:, None], Z) @ about(X, GRIP_ROLLS) @ tilt
         nearest = axes * np.sign(axes @ intent.turn)[:, None] * length(intent.turn)
         yield _options(
@@ -298,9 +303,9 @@ def wrap(hull: Hull, intent: Intent) -> Iterator[Options]:
     )
 
 
+OPPOSING = {"grasp": ("thumb", "index", "middle", "ring"), "pinch": ("thumb", "index")}
 POSTURES: dict[str, Callable[[Hull, Intent], Iterator[Options]]] = {
-    "grasp": partial(_fingertip_grip, ("thumb", "index", "middle", "ring")),
-    "pinch": partial(_fingertip_grip, ("thumb", "index")),
+    **{posture: partial(_fingertip_grip, digits) for posture, digits in OPPOSING.items()},
     "wrap": wrap,
     "palm": palm,
     "platform": platform,
