@@ -150,6 +150,15 @@ def write_table(path: str | PathLike[str], header: Sequence[str], rows: Iterable
     return path
 
 
+def labels_in(cell: str) -> list[str]:
+    """The labels in a cell, which ";" or "|" separates. Mere punctuation, such as "?", is no answer."""
+    return [
+        each.strip()
+        for each in re.split("[;|]", cell.lower())
+        if any(map(str.isalnum, each)) and each not in ("n/a", "#n/a")
+    ]
+
+
 def _inert(cell: object) -> object:
     if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA):
         return f"'{cell}"

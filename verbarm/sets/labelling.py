@@ -51,7 +51,7 @@ def label(
 def import_labels(
     scenarios: ScenarioSet | str | PathLike[str], table: str | PathLike[str], language: str = "english"
 ) -> Counter[str | None]:
-    """Store people's labels from a table with the columns scenario, label and perhaps speaker, and count them.
+    """Store and count people's labels, from a table with the columns scenario, label and perhaps speaker.
 
     They replace what the same speakers said of the same scenarios. Rows with no label are counted under None.
     If any row is bad, nothing is stored.

@@ -94,6 +94,35 @@ class LabelStore:
                 (informants if speaker == INFORMANT else others).setdefault(scenario, []).append(label)
         return informants | others
 
+    def add_peoples(self, language: str, responses: Iterable[tuple[str, str, str, str]]) -> None:
+        """Store (scenario, speaker, said, label) rows, all or none, over those speakers' earlier ones."""
+        now, rows = datetime.now(UTC).isoformat(timespec="seconds"), list(responses)
+        given = {(name, speaker) for name, speaker, *_ in rows}
+        with self._transaction() as database:
+            query = "SELECT rowid, scenario, speaker, trial FROM responses WHERE language = ?"
+            trials: dict[str, int] = {}
+            for row, name, speaker, trial in database.execute(query, (language,)).fetchall():
+                if (name, speaker) in given:
+                    database.execute("DELETE FROM responses WHERE rowid = ?", (row,))
+                else:
+                    trials[speaker] = max(trials.get(speaker, -1), trial)
+            for name, speaker, said, label in rows:
+                trials[speaker] = trials.get(speaker, -1) + 1
+                values = (name, language, speaker, now, trials[speaker], said, label)
+                database.execute("INSERT INTO responses VALUES (?, ?, ?, 'person', ?, ?, ?, ?)", values)
+
+    def heard(self, language: str) -> list[tuple[str, str, str]]:
+        """The labels that `of` gives, as (scenario, speaker, label)."""
+        rows = self.said(language)
+        spoken = {scenario for scenario, speaker, _ in rows if speaker != INFORMANT}
+        return [row for row in rows if row[1] != INFORMANT or row[0] not in spoken]
+
+    def said(self, language: str) -> list[tuple[str, str, str]]:
+        """Every (scenario, speaker, label) in a language."""
+        query = "SELECT scenario, speaker, label FROM responses WHERE language = ? AND label IS NOT NULL"
+        with self._transaction() as database:
+            return database.execute(f"{query} ORDER BY rowid", (language.strip().casefold(),)).fetchall()
+
     def counts(self) -> list[tuple[str, str, str, int]]:
         """How many labels there are for each language, speaker and source."""
         query = "SELECT language, speaker, source, count(label) FROM responses GROUP BY 1, 2, 3"
