@@ -1,15 +1,20 @@
-"""Telling whether a user's schema is still the one that a set was begun with."""
+"""Telling whether a user's schema, object or lexicon is still the one that a set was begun with."""
 
 import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from functools import partial
 from numbers import Number
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import CodeType, FunctionType
 
 import numpy as np
 
 from verbarm.schemas.schema import Schema
+from verbarm_lexicon import Lexicon
+from verbarm_sim.mesh import Mesh
+from verbarm_sim.objects import SceneObject, make
 
 OUR_PACKAGES = ("verbarm", "verbarm_sim", "verbarm_xschemas")  # The manifest has their version.
 
@@ -19,13 +24,32 @@ def fingerprint(schema: Schema) -> str:
 
     Comments, layout and the file's name do not count.
     """
-    return hashlib.sha256(repr(_plain(schema, set())).encode()).hexdigest()[:16]
+    return digest(schema)
+
+
+def object_fingerprint(wanted: SceneObject) -> str:
+    """A digest of the shapes, looks and physics that a description, or the file that it names, leads to."""
+    return digest(make(wanted, np.random.default_rng(0)))
+
+
+def lexicon_fingerprint(lexicon: Lexicon) -> str:
+    """A digest of the file that the lexicon would be saved as."""
+    with TemporaryDirectory() as folder:
+        lexicon.save(Path(folder, "lexicon.json"))
+        return digest(Path(folder, "lexicon.json").read_bytes())
+
+
+def digest(value: object) -> str:
+    """Sixteen digits that stand for a value, and are the same in any process."""
+    return hashlib.sha256(repr(_plain(value, set())).encode()).hexdigest()[:16]
 
 
 def _plain(value: object, seen: set[int]) -> object:
     """The value as nested lists whose text is the same in any process."""
     if isinstance(value, str | bytes | Number | None):
         return value
+    if isinstance(value, Mesh):
+        return value.digest
     if isinstance(value, np.ndarray):
         return value.tolist()
     if isinstance(value, set | frozenset):

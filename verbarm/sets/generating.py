@@ -1,22 +1,35 @@
-"""Making a scenario set."""
+"""Making a scenario set: from sampled goals, or from commands."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from importlib.metadata import version
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from verbarm.cluster import Client
+from verbarm.describing import described
 from verbarm.errors import InputError
 from verbarm.linking.features import FStruct
 from verbarm.own_schemas import Own, listed, with_own
-from verbarm.parallel import mapped
 from verbarm.performing import Conditions, enact
-from verbarm.sets.fingerprints import fingerprint
+from verbarm.schemas import Schemas
+from verbarm.sets.cameras import camera_fields
+from verbarm.sets.fingerprints import fingerprint, object_fingerprint
 from verbarm.sets.sampling import TRIAL_DRAWS, constraints, generator_for, problem
-from verbarm.sets.scenario_set import FORMAT_VERSION, INDEX, MANIFEST, ScenarioSet, movie_path, recording_path
-from verbarm.storage import atomically, claim
+from verbarm.sets.scenario_set import ScenarioSet
+from verbarm.sets.writing import Performance, Plan, write
+from verbarm_lexicon import Lexicon
+from verbarm_sim.objects import SceneObject
+from verbarm_sim.scene import Solid
 
+if TYPE_CHECKING:
+    from verbarm_sim.render import Camera
+
+Thing = str | PathLike[str] | SceneObject
+Problem = tuple[FStruct, SceneObject, Solid, np.random.Generator]
 MOST_SCENARIOS = 10_000_000
 
 
@@ -26,78 +39,84 @@ def generate(
     *,
     seed: int = 0,
     where: str | Mapping[str, object] | None = None,
+    objects: Thing | Iterable[Thing] = (),
+    commands: str | Iterable[str] = (),
+    language: str | None = None,
+    lexicon: Lexicon | str | PathLike[str] | None = None,
+    split: str | None = None,
     video: bool = True,
+    camera: "Camera | str | None" = None,
     noise: float = 0.0,
     clutter: int = 0,
     schemas: Own = (),
     jobs: int | None = None,
+    cluster: str | Client | None = None,
     progress: bool = False,
 ) -> ScenarioSet:
-    """Perform `count` sampled goals and store them in the folder `out`. Failures are kept.
+    """Perform `count` goals and store them in the folder `out`. Failures are kept.
 
-    `schemas` are the user's own, which are drawn beside the shipped ones. A set that was made with the same
-    settings and schemas is continued up to `count`. Any other contents are refused.
+    The goals are sampled within `where`. With any of `commands`, `language`, `lexicon` or `split`, they are
+    instead how the arm obeys the commands that the environments pose. `objects` replace the shipped ones, and
+    `schemas` stand beside them. `cluster` is a Dask scheduler's address, or a client.
+
+    A set that was made with the same settings is continued up to `count`. Any other contents are refused.
     """
-    if not 1 <= count <= MOST_SCENARIOS:
+    if not isinstance(count, Integral) or not 1 <= count <= MOST_SCENARIOS:
         raise InputError(f"The number of scenarios is from 1 to {MOST_SCENARIOS:,}, not {count}.")
-    folder, own = Path(out), listed(schemas)
+    generator_for(seed)
+    own = listed(schemas)
     conditions = Conditions(with_own(own), noise=noise, clutter=clutter)
     wanted = constraints(where, conditions.schemas)
-    problem(generator_for(seed, 0), wanted, conditions.schemas, TRIAL_DRAWS)  # Before anything is written.
-    settings = {"where": wanted, "video": video, "noise": noise, "clutter": clutter}
-    fingerprints = {schema.name: fingerprint(schema) for schema in own}
-    scenarios = _open(folder, {"seed": seed, "schemas": fingerprints, "settings": settings})
-    task = partial(_scenario, folder.resolve(), seed, wanted, video, conditions)
-    with (folder / INDEX).open("ab") as index:
-        index.truncate(scenarios.index_size)
-        for line in mapped(task, range(len(scenarios), count), jobs, "Generating" if progress else None):
-            index.write(line)
-            index.flush()
-    return ScenarioSet(folder)
-
-
-def _open(folder: Path, settings: dict[str, object]) -> ScenarioSet:
-    if not claim(folder, MANIFEST, "a scenario set"):
-        versions = {package: version(package) for package in ("verbarm", "pybullet", "numpy")}
-        (folder / INDEX).touch()
-        with atomically(folder / MANIFEST) as file:
-            file.write(
-                json.dumps(
-                    {"verbarm_set": FORMAT_VERSION, **settings, "versions": versions}, indent=2
-                ).encode()
-            )
-    scenarios = ScenarioSet(folder)
-    for name, value in settings.items():
-        if scenarios.manifest.get(name) != value:
-            stored, asked = json.dumps(scenarios.manifest.get(name)), json.dumps(value)
-            raise InputError(
-                f"{folder} holds a set with {name} {stored}, not {asked}. Choose another folder."
-            )
-    scenarios.labels.create()
-    for path in (recording_path(folder, ""), movie_path(folder, "")):
-        path.parent.mkdir(exist_ok=True)
-    return scenarios
-
-
-def _scenario(
-    folder: Path, seed: int, where: FStruct, video: bool, conditions: Conditions, number: int
-) -> bytes:
-    rng, name = generator_for(seed, number), f"sc{number:06}"
-    episode = enact(*problem(rng, where, conditions.schemas), rng, conditions)
-    with atomically(recording_path(folder, name)) as file:
-        episode.recording.write(file)
-    if video:
-        episode.save_movie(movie_path(folder, name))
-    row = {
-        "id": name,
-        "object": episode.recording.scene.objects[episode.recording.target].kind,
-        **{
-            key: getattr(episode, key)
-            for key in ("goal", "failure", "features", "measurements", "places_ruled_out")
-        },
-        "firings": [
-            [round(each, 4) if isinstance(each, float) else each for each in vars(firing).values()]
-            for firing in episode.trace
-        ],
+    things = [
+        described(each if isinstance(each, SceneObject) else str(each))
+        for each in ([objects] if isinstance(objects, str | PathLike | SceneObject) else objects)
+    ]
+    settings = {"where": wanted, "video": bool(video), "noise": noise, "clutter": clutter}
+    if camera is not None:
+        settings["camera"] = camera_fields(camera)
+    if things:
+        settings["objects"] = list(map(_stored, things))
+    manifest: dict[str, Any] = {
+        "seed": int(seed),
+        "schemas": {schema.name: fingerprint(schema) for schema in own},
+        "settings": settings,
     }
-    return json.dumps(row, separators=(",", ":")).encode() + b"\n"
+    if things:
+        manifest["object_contents"] = list(map(object_fingerprint, things))
+    commands = [commands] if isinstance(commands, str) else list(commands)
+    if commands or any(each is not None for each in (language, lexicon, split)):
+        if wanted or clutter:
+            raise InputError("`where` and `clutter` are for sampled goals. Commands are posed without them.")
+        from verbarm.sets.commanding import commanded
+
+        pose, perform, more = commanded(seed, commands, things, language, lexicon, split, noise, own)
+        manifest |= more
+        manifest["curriculum"]["objects"] = settings.get("objects", [])
+    else:
+        for obj in things or [None]:  # Constraints that cannot be met are refused before anything is written.
+            problem(generator_for(seed, 0), wanted, conditions.schemas, TRIAL_DRAWS, obj)
+        pose, perform = (
+            partial(_posed, seed, wanted, things, conditions.schemas),
+            partial(_enacted, conditions),
+        )
+    # The user's schemas may name files too.
+    needs_files = bool(own) or any(isinstance(each.kind, Path) for each in things)
+    plan = Plan(int(count), manifest, "sc{:06}".format, pose, perform, needs_files and cluster is not None)
+    return write(plan, Path(out), jobs=jobs, cluster=cluster, progress=progress)
+
+
+def _stored(wanted: SceneObject) -> str | dict[str, Any]:
+    details = {name: value for name, value in vars(wanted).items() if value is not None}
+    return details | {"kind": str(wanted.kind)} if len(details) > 1 else str(wanted.kind)
+
+
+def _posed(
+    seed: int, where: FStruct, objects: Sequence[SceneObject], schemas: Schemas, number: int
+) -> Problem:
+    rng = generator_for(seed, number)
+    obj = objects[rng.integers(len(objects))] if objects else None
+    return *problem(rng, where, schemas, obj=obj), rng
+
+
+def _enacted(conditions: Conditions, posed: Problem) -> Performance:
+    return enact(*posed, conditions), {}

@@ -7,7 +7,7 @@ import numpy as np
 
 from verbarm.errors import InputError
 from verbarm.linking.features import FStruct, checked, world_state
-from verbarm.schemas import SCHEMAS, Schemas, values_with
+from verbarm.schemas import SCHEMAS, Schemas, objection, values_with
 from verbarm.schemas.schema import Schema, pick
 from verbarm_sim.objects import SceneObject, kinds, make
 from verbarm_sim.scene import Solid
@@ -45,19 +45,36 @@ def posed(schema: Schema, rng: np.random.Generator, schemas: Schemas) -> tuple[F
 
 
 def problem(
-    rng: np.random.Generator, where: FStruct, schemas: Schemas = SCHEMAS, draws: int = sys.maxsize
+    rng: np.random.Generator,
+    where: FStruct,
+    schemas: Schemas = SCHEMAS,
+    draws: int = sys.maxsize,
+    obj: SceneObject | None = None,
 ) -> tuple[FStruct, SceneObject, Solid]:
-    """A goal and an object, drawn by fixed weights until they meet the constraints."""
+    """A goal and an object, drawn by fixed weights until they meet the constraints.
+
+    `obj` takes the place of the objects that the schemas draw. It gets only goals that suit it.
+    """
     weights = {name: schema.weight for name, schema in schemas.items() if where.get("schema", name) == name}
     for _ in range(draws):
         goal, wanted = posed(schemas[pick(rng, weights)], rng, schemas)
         if any(goal.get(name, value) != value for name, value in where.items()):
             continue
+        wanted = obj or wanted
         solid = make(wanted, rng)
+        if obj and not fits(goal, solid, schemas):
+            continue
         if where.items() <= (world_state(solid) | goal | {"object": wanted.kind}).items():
             return goal, wanted, solid
     asked = " ".join(f"{name}={value}" for name, value in where.items())
-    raise InputError(f"The generator makes no scenario with {asked}. Drop one of the constraints.")
+    on = f" on {obj.kind}" if obj else ""
+    raise InputError(f"The generator makes no scenario with {asked}{on}. Drop one of the constraints.")
+
+
+def fits(goal: FStruct, solid: Solid, schemas: Schemas) -> bool:
+    """Whether the goal can apply to the object, and is a sensible way to treat it."""
+    schema = schemas[goal["schema"]]
+    return objection(schema, goal, solid) is None and schema.suits(goal, solid)
 
 
 def generator_for(seed: int, *stream: int) -> np.random.Generator:
