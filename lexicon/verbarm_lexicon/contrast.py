@@ -26,7 +26,7 @@ SLIPS = 0.05  # The share of labels taken to be random, so that no example can p
 ROBUSTNESS = 0.3  # The q of the loss (1 − p^q) / q. At 0 it is the log loss, and at 1 the error rate.
 CALIBRATION = (0.05, 1.0)  # The factor's range. Training examples give no ground for being surer.
 MAX_EXAMPLES = 4000  # Distinct ones. More are sampled, which bounds the time taken.
-MIN_PER_WORD = 50  # Distinct examples that a word keeps in the sample, however rare it is.
+MIN_PER_WORD = 50  # Distinct examples that a word keeps in the sample, however rare, if there is room.
 DECIMALS = 4  # Rounded here, so a saved lexicon equals the learned one.
 
 
@@ -93,6 +93,8 @@ def _sample(heard: Examples, words: NDArray[np.intp]) -> tuple[Examples, NDArray
     if len(words) <= MAX_EXAMPLES:
         return heard, words
     rate = MAX_EXAMPLES / heard.counts.sum()
-    chances = np.clip(rate * heard.counts, MIN_PER_WORD / np.bincount(words)[words], None).clip(max=1)
+    distinct = np.bincount(words)
+    least = min(MIN_PER_WORD, MAX_EXAMPLES / len(distinct))
+    chances = np.maximum(rate * heard.counts, least / distinct[words]).clip(max=1)
     chosen = np.random.default_rng(0).random(len(words)) < chances
     return Examples(heard.rows, rate * heard.counts / chances)[chosen], words[chosen]

@@ -9,10 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .features import Array, Examples, Features
-from .parameters import Parameters
 from .slots import Slot, word_posteriors
-from .thesis.using import label_multislot
-from .words import EMPTY, Fillers
+from .words import Fillers
 
 NEW_WORD = 1.0  # Examples credited to a word not yet heard, as in merging.
 INCOMPLETE_SHARE = (
@@ -81,13 +79,16 @@ class Labeller:
             axis=1
         )  # Cauchy: any number may occur.
         fitting: NDArray[np.bool_] = known >= new + math.log(NEW_WORD / self._example_count)
-        return np.logical_and(fitting, rows @ self._unheard == 0)
+        fitting &= rows @ self._unheard == 0
+        return fitting
 
     def best(self, rows: Array) -> list[Fillers]:
         """The likeliest label of each f-struct: the best one heard, unless a new one is far likelier."""
         logs = [np.log(each) for each in self.posteriors(rows)]
         free = np.column_stack([each.argmax(axis=1) for each in logs])
-        heard = np.sum([each[:, column] for each, column in zip(logs, self._heard.T, strict=True)], axis=0)
+        heard = np.zeros((len(rows), len(self._heard)))
+        for each, column in zip(logs, self._heard.T, strict=True):
+            heard += each[:, column]
         novel = heard.max(axis=1) <= sum(each.max(axis=1) for each in logs) + math.log(self._novelty)
         numbers = np.where(novel[:, None], free, self._heard[heard.argmax(axis=1)])
         return [self._words(each) for each in numbers.tolist()]
@@ -116,53 +117,3 @@ class Labeller:
 
     def _words(self, numbers: Sequence[int]) -> Fillers:
         return tuple(fillers[i] for fillers, i in zip(self._fillers, numbers, strict=True))
-
-
-class ThesisLabeller(Labeller):
-    """LABEL_MULTISLOT behind the same calls. A word's probability is its best sense's (Equation 5.2)."""
-
-    def __init__(self, features: Features, slots: Sequence[Slot], parameters: Parameters) -> None:
-        self._features, self._slots, self._parameters = features, slots, parameters
-        self._fillers = [(*slot.fillers, EMPTY) for slot in slots]
-
-    def bases(self, row: Array) -> list[Basis | None]:
-        filled = label_multislot(row, self._slots, self._features, self._parameters)
-        filled.setdefault(0, row)  # A forced choice still needs a verb.
-        return [Basis(filled[i], slot.weights) if i in filled else None for i, slot in enumerate(self._slots)]
-
-    def fits(self, rows: Array) -> NDArray[np.bool_]:
-        return np.array(
-            [0 in label_multislot(row, self._slots, self._features, self._parameters) for row in rows]
-        )
-
-    def best(self, rows: Array) -> list[Fillers]:
-        return [self._words([int(each.argmax()) for each in self._choices(row)]) for row in rows]
-
-    def rank(self, row: Array) -> list[tuple[Fillers, float]]:
-        verbs, *others = self._choices(row)
-        likeliest = (np.argsort(-slot, kind="stable")[:MAX_COMBINED].tolist() for slot in others)
-        ranked = [
-            (
-                self._words(numbers),
-                math.prod(float(p[i]) for p, i in zip([verbs, *others], numbers, strict=True)),
-            )
-            for numbers in product(range(len(verbs)), *likeliest)
-        ]
-        return sorted((item for item in ranked if item[1]), key=lambda item: -item[1])
-
-    def posteriors(self, rows: Array) -> list[Array]:
-        return [np.array(column) for column in zip(*map(self._choices, rows), strict=True)]
-
-    def _choices(self, row: Array) -> list[Array]:
-        """Each slot's probabilities. The last is that of leaving it unfilled, which is 0 or 1."""
-        choices = []
-        for slot, basis in zip(self._slots, self.bases(row), strict=True):
-            shares = np.zeros(len(slot.fillers) + 1)
-            if basis is None:
-                shares[-1] = 1
-            else:
-                scores = basis.weights @ basis.row
-                starts = np.cumsum([0, *slot.sense_counts[:-1]])
-                shares[:-1] = np.maximum.reduceat(np.exp(scores - scores.max()), starts)
-            choices.append(shares / shares.sum())
-        return choices

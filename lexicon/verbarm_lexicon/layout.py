@@ -10,6 +10,8 @@ from .errors import LexiconError, quote
 from .settings import VERB_SLOTS, Settings
 from .words import EMPTY, MAX_COMMAND, MAX_SLOTS, Fillers, Vocabulary, group, key, trim
 
+MAX_LABELS = 2000  # Different ones. Every word is compared with every other.
+
 Mention = tuple[str, int]  # A modifier, and how many times its label has already said it.
 FeatureOf = Callable[[Mapping[Label, Fillers], str], str | None]
 
@@ -29,6 +31,10 @@ def lay_out(labels: Mapping[Label, int], settings: Settings, feature_of: Feature
     `labels` says how often each was heard. `feature_of(words of each label, modifier)` names the
     feature that a modifier codes for, if any.
     """
+    if len(labels) > MAX_LABELS:
+        raise LexiconError(
+            f"There are {len(labels)} different labels, and the limit is {MAX_LABELS}. Are they really words?"
+        )
     for label in labels:
         if not key(_text(label)):
             raise LexiconError(f"The label {quote(_text(label))} has no words.")

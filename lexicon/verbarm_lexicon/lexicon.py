@@ -17,11 +17,12 @@ from .errors import LexiconError, quote, unknown
 from .explaining import Explanation, choice
 from .features import Discrete, Examples, FStruct, as_text
 from .history import History
-from .labelling import Labeller, ThesisLabeller
-from .modifiers import Coding, codings
+from .labelling import Labeller
+from .modifiers import Coding, borne_out, codings
 from .obeying import Command, Goal, encode_world
 from .senses import Sense
 from .settings import Lists
+from .thesis.labelling import ThesisLabeller
 from .thesis.using import obey_multislot
 from .words import EMPTY, Fillers, Vocabulary
 
@@ -52,7 +53,7 @@ class Lexicon:
         for fillers, count in zip(self._fillers, self.examples.counts.tolist(), strict=True):
             labels[fillers] += int(count)
         self.labels = dict(sorted(labels.items()))
-        self._codings: dict[tuple[int, str], list[Coding]] = {}
+        self._codings: dict[tuple[str, int, str], list[Coding]] = {}
 
     def label(self, fstruct: FStruct, *, forced: bool = False) -> str | None:
         """The likeliest label for a whole or partial f-struct. None if no word fits, unless `forced`."""
@@ -142,6 +143,7 @@ class Lexicon:
         examples: Iterable[Example],
         *,
         world: Iterable[str] = (),
+        measured: Iterable[str] = (),
         values: Lists | None = None,
         phrases: Iterable[str] = (),
         slots: Lists | None = None,
@@ -159,7 +161,7 @@ class Lexicon:
 
         corpus = self.examples.extended(examples)
         settings = self.settings.extended(
-            world=world, values=values, phrases=phrases, slots=slots, aliases=aliases
+            world=world, measured=measured, values=values, phrases=phrases, slots=slots, aliases=aliases
         )
         declared = {name: column for name, column in corpus.columns.items() if name in settings.values}
         heard = {
@@ -201,22 +203,24 @@ class Lexicon:
         return Examples(rows, self.examples.counts)
 
     @cached_property
-    def _labeller(self) -> Labeller:
+    def _labeller(self) -> Labeller | ThesisLabeller:
         if self.settings.method == "thesis":
             return ThesisLabeller(self.features, self.slots, self.settings.parameters)
         return Labeller(self.features, self.slots, self.labels, self._heard, self.settings.anchor)
 
     def _command(self, command: str) -> Command:
         fillers = self.parse(command)
-        coded = {i: self._coded(i, word) for i, word in enumerate(fillers) if i and word}
+        coded = {i: self._coded(fillers[0], i, word) for i, word in enumerate(fillers) if i and word}
         return Command(fillers, self.features, self.slots, self.labels, coded)
 
-    def _coded(self, slot: int, word: str) -> list[Coding]:
-        if (slot, word) not in self._codings:
+    def _coded(self, verb: str, slot: int, word: str) -> list[Coding]:
+        if (verb, slot, word) not in self._codings:
             verbs = [fillers[0] for fillers in self._fillers]
             said = np.array([fillers[slot] == word for fillers in self._fillers])
-            self._codings[slot, word] = codings(self._heard, verbs, said, self.features, self.settings.anchor)
-        return self._codings[slot, word]
+            found = codings(self._heard, verbs, said, self.features, self.settings.anchor)
+            together = self._heard[said & (np.array(verbs) == verb)]
+            self._codings[verb, slot, word] = borne_out(found, together, self.features)
+        return self._codings[verb, slot, word]
 
 
 def _describe(sense: Sense) -> str:

@@ -11,6 +11,7 @@ from .features import Examples, Features
 MIN_POWER = 0.6  # The share of the cases otherwise lacking a value that have it when the modifier is said.
 MIN_GAP = 0.15  # P(value | modifier) − P(value | no modifier). Less is no reason to say the word.
 MIN_SURPRISE = 4.0  # Nats by which the value must be too common with the modifier to be chance.
+MIN_IDIOM = 3  # Examples of a verb with a modifier that can show it to mean something else there.
 
 
 class Coding(NamedTuple):
@@ -48,3 +49,15 @@ def codings(
     found = [Coding(*settings[i], float(gaps[i])) for i in np.flatnonzero(strong)]
     motor = [each for each in found if each.feature in features.motor and each.feature != anchor]
     return sorted(motor, key=lambda each: -each.gap)
+
+
+def borne_out(found: Sequence[Coding], together: Examples, features: Features) -> list[Coding]:
+    """The codings that the examples of one verb `together` with the modifier do not contradict."""
+    if (total := together.counts.sum()) < MIN_IDIOM:
+        return list(found)
+    having = together.counts @ together.rows
+    return [
+        each
+        for each in found
+        if having @ features.encode([{each.feature: each.value}])[0] - total > total / 2
+    ]

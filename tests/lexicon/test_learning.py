@@ -107,6 +107,13 @@ def test_a_number_can_have_two_senses_on_either_side_of_another_word():
     assert lexicon.label(lexicon.obey("usual")) == "usual"
 
 
+def test_a_rare_word_survives_among_more_examples_than_contrast_looks_at():
+    rng = random.Random(0)
+    planted = [(0, "low"), (4, "high")] * 3000 + [(12, "huge")] * 3
+    lexicon = learn(({"x": rng.gauss(mean, 1), "y": rng.random()}, word) for mean, word in planted)
+    assert lexicon.label_all({"x": x, "y": 0.5} for x in (1.5, 2.5, 12)) == ["low", "high", "huge"]
+
+
 def test_one_example_is_enough_for_a_new_word(language):
     twist = {"schema": "rotate", "posture": "wrap", "force": "low"}
     lexicon = language.learn([*language.examples(100, seed=0), (twist, "twist")])
@@ -153,6 +160,11 @@ def test_bad_fstructs_are_named(lexicon, fstruct, message):
         ([({"x": "a"}, "a b c d e f g")], "more than 6 words"),
         ([({"x": "a"}, "push"), ({"x": 1}, "pull")], "mixes numbers and text"),
         ([({"x": math.nan}, "push")], "finite"),
+        ([({"x": 1.0}, "push"), ({"x": 1e200}, "push")], "finite"),
+        ([({"x": "a"}, "push", "extra")], "Example 1"),
+        ([({3: "a"}, "push")], "must be text"),
+        ([({"id": str(i)}, "push") for i in range(1001)], '"id" has 1001 values'),
+        ([({"x": "a"}, f"w{i}") for i in range(2001)], "2001 different labels"),
     ],
 )
 def test_bad_examples_are_refused(examples, message):

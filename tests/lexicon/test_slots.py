@@ -52,6 +52,19 @@ def test_modifiers_override_verbs_that_they_were_never_heard_with(language, slot
     assert (goal["force"], goal["dir"]) == ("low", "left")
 
 
+def test_a_modifier_keeps_the_meaning_that_it_has_with_one_verb():
+    examples = [
+        ({"schema": "slide", "dir": "away"}, "push"),
+        ({"schema": "slide", "dir": "up"}, "push up"),
+    ] * 40
+    examples += [
+        ({"schema": "lift", "dir": "left"}, "take"),
+        ({"schema": "place", "dir": "down"}, "give up"),
+    ] * 5
+    lexicon = learn(examples)
+    assert (lexicon.obey("take up")["dir"], lexicon.obey("give up")["dir"]) == ("up", "down")
+
+
 def test_an_unfamiliar_object_does_not_favour_a_verbs_vaguest_sense():
     turning = {"size": "small", "schema": "rotate", "posture": "grasp"}
     sliding = {"size": "large", "schema": "slide", "posture": "palm"}

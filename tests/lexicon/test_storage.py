@@ -67,6 +67,8 @@ print(lexicon.label(lexicon.obey("shove left")), "scipy" in sys.modules)
         (lambda data: data.replace(b'"p":[', b'"p":[0.5,'), "damaged"),
         (lambda data: data.replace(b'"p":[', b'"p":[-'), "damaged"),
         (lambda data: data.replace(b'"word":"pull"', b'"word":"tug"'), "damaged"),
+        (lambda data: data.replace(b'"lessons":[\n[0,', b'"lessons":[\n[9999,'), "damaged"),
+        (lambda data: data.replace(b'"default"', b'"newer"'), "damaged"),
     ],
 )
 def test_bad_files_are_refused_by_name(saved, damage, message):
