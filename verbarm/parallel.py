@@ -135,6 +135,8 @@ class _Cores:
 
     def close(self) -> None:
         if self._executor:
+            # Loky forgets queued work when it kills its workers, and then prints a KeyError for each id.
+            self._executor._work_ids.queue.clear()
             self._executor.shutdown(kill_workers=True)
         self._executor = None
 
