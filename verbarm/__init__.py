@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from verbarm.episode import Episode as Episode
     from verbarm.errors import InputError as InputError
     from verbarm.evaluation import evaluate as evaluate
+    from verbarm.exporting import export as export
     from verbarm.informant import Informant as Informant
     from verbarm.learning import learn as learn
     from verbarm.linking.measuring import Phases as Phases
@@ -32,7 +33,10 @@ if TYPE_CHECKING:
     from verbarm.sets.generating import generate as generate
     from verbarm.sets.labelling import import_labels as import_labels
     from verbarm.sets.labelling import label as label
+    from verbarm.sets.rendering import render as render
     from verbarm.sets.scenario_set import ScenarioSet as ScenarioSet
+    from verbarm.sets.stimuli import generate_design as generate_design
+    from verbarm.sets.summary import info as info
     from verbarm_lexicon import Lexicon as Lexicon
     from verbarm_sim.objects import SceneObject as SceneObject
     from verbarm_sim.render import Camera as Camera
@@ -67,7 +71,11 @@ _HOMES = {
     "compare": "verbarm.comparing",
     "demo": "verbarm.demonstration",
     "evaluate": "verbarm.evaluation",
+    "export": "verbarm.exporting",
     "generate": "verbarm.sets.generating",
+    "generate_design": "verbarm.sets.stimuli",
+    "info": "verbarm.sets.summary",
+    "render": "verbarm.sets.rendering",
     "import_labels": "verbarm.sets.labelling",
     "label": "verbarm.sets.labelling",
     "learn": "verbarm.learning",

@@ -1,10 +1,11 @@
 """The `verbarm` command."""
 
+import io
 import sys
 
 from typer import Typer
 
-from verbarm.cli import acting, data, doing, learning, nets
+from verbarm.cli import acting, data, doing, exporting, learning, nets, plotting
 
 BAD_INPUT = 2
 
@@ -25,9 +26,15 @@ for command in (
     doing.do,
     acting.words,
     data.generate,
+    data.info,
+    data.render,
     learning.label,
     learning.learn,
+    learning.explain,
+    learning.predict,
+    plotting.compare,
     acting.evaluate,
+    exporting.export,
 ):
     app.command()(command)
 net = _group("Inspect the Petri nets that control the arm.")
@@ -35,10 +42,20 @@ net.command()(nets.show)
 net.command()(nets.analyze)
 net.command()(nets.export)
 app.add_typer(net, name="net")
+plot = _group("Draw what a lexicon has learned.")
+for picture in (plotting.senses, plotting.tree, plotting.confusion, plotting.curve):
+    plot.command()(picture)
+app.add_typer(plot, name="plot")
+verblearn = _group("Use the data files of VerbLearn, the thesis's own program.")
+verblearn.command()(learning.run)
+verblearn.command()(learning.export)
+app.add_typer(verblearn, name="verblearn")
 
 
 def main() -> None:
     """Run the command line. Bad input gets one line on standard error."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A console need not have every word's script.
     try:
         app()
     except (ValueError, OSError) as error:
