@@ -9,7 +9,7 @@ from .features import COUNT, Array, Examples
 from .history import Fit, History, Merge
 from .priors import Prior
 from .senses import Sense
-from .slots import NEGLIGIBLE
+from .slots import NEGLIGIBLE, blocks
 
 MAX_MERGED = 128  # Distinct examples. Merging compares all pairs, so more are clustered first.
 CLUSTERS = 96  # Far more than a word has senses, so that a rare sense still gets a cluster.
@@ -108,17 +108,20 @@ def history(word: str, examples: Examples, prior: Prior) -> History:
 
 def reassign(examples: Examples, senses: Array, prior: Prior, *, soft_passes: int = 0) -> Array:
     """Give each example to its likeliest sense, after `soft_passes` that share it among the senses."""
-    rows, counts = examples.rows, examples.counts
     for soft in [True] * soft_passes + [False]:
         if len(senses) == 1:
-            return counts[None] @ rows
-        scores = prior.estimate(senses).weights(prior.features) @ rows.T
-        if soft:
-            scores -= scores.max(axis=0)
-            shares = np.exp(scores.clip(min=NEGLIGIBLE, out=scores), out=scores)
-            shares *= counts / shares.sum(axis=0)
-        else:
-            shares = np.equal.outer(np.arange(len(senses)), scores.argmax(axis=0)) * counts
-        senses = shares @ rows
+            return examples.counts[None] @ examples.rows
+        weights = prior.estimate(senses).weights(prior.features)
+        senses = np.zeros_like(senses)
+        for block in blocks(len(examples.rows)):
+            rows, counts = examples.rows[block], examples.counts[block]
+            scores = weights @ rows.T
+            if soft:
+                scores -= scores.max(axis=0)
+                shares = np.exp(scores.clip(min=NEGLIGIBLE), dtype=np.float32).astype(np.float64)
+                shares *= counts / shares.sum(axis=0)
+            else:
+                shares = np.equal.outer(np.arange(len(senses)), scores.argmax(axis=0)) * counts
+            senses += shares @ rows
         senses = senses[senses[:, COUNT] > MIN_SOFT_COUNT]
     return senses

@@ -11,6 +11,7 @@ from .senses import Gaussian, Multinomial, Sense
 
 TINY = 1e-300  # Keeps the logarithm finite where a word's probability underflows.
 NEGLIGIBLE = -30.0  # Nats below the best sense. Raising worse scores to this avoids slow subnormal numbers.
+BLOCK = 1024  # Rows scored at a time. This bounds memory, and keeps the scores in the cache.
 DIGITS = 5  # Significant digits of a probability. Rounded here, so a saved lexicon equals the learned one.
 
 
@@ -65,12 +66,19 @@ class Estimates:
         ]
 
 
+def blocks(length: int) -> list[slice]:
+    """Slices that cover `length` rows, `BLOCK` at a time."""
+    return [slice(start, start + BLOCK) for start in range(0, length, BLOCK)]
+
+
 def word_posteriors(rows: Array, weights: Array, sense_counts: Sequence[int]) -> Array:
     """P(word | f-struct), summing each word's senses. Word i owns the next `sense_counts[i]` senses."""
-    scores = rows @ weights.T
-    scores -= scores.max(axis=1, keepdims=True)
     starts = np.cumsum([0, *sense_counts[:-1]])
-    joint: Array = np.add.reduceat(np.exp(scores, out=scores), starts, axis=1) + TINY
+    joint = np.empty((len(rows), len(sense_counts)))
+    for block in blocks(len(rows)):
+        scores = rows[block] @ weights.T
+        scores -= scores.max(axis=1, keepdims=True)
+        joint[block] = np.add.reduceat(np.exp(scores, out=scores), starts, axis=1) + TINY
     joint /= joint.sum(axis=1, keepdims=True)
     return joint
 
