@@ -23,6 +23,7 @@ from itertools import islice
 from os import PathLike
 from pathlib import Path
 from statistics import median_low
+from typing import Any
 
 from verbarm.errors import LONGEST_QUOTE, InputError, unknown
 from verbarm.storage import atomically
@@ -33,9 +34,11 @@ MOST_COLUMNS = 1_000
 PREVIEW = 50  # Rows in which the delimiter and the header are sought.
 DELIMITERS = "\t;,|"  # The first wins a tie, since a comma is the likeliest to be inside a cell.
 MISSING = frozenset({"na", "n/a", "#n/a", "nan", "null"})  # As R, Excel, pandas and databases write it.
-NO_NUMBER = MISSING | {"none", "-", "–", "—", "?", "."}  # Among text, these may be values.
+NO_NUMBER = MISSING | {"none", "-", "–", "—", "?"}  # Among text, these may be values.
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x1b\u200b\u200e\u200f\ufeff\ud800-\udfff]")
+_FAILED = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NUMBERS = {
     mark: re.compile(
@@ -76,7 +79,7 @@ class Table:
 
     def text(self, column: str) -> list[str | None]:
         """A column's cells in lower case, with None for blanks and for marks such as NA."""
-        cells = (row.cells.get(column, "").casefold() for row in self.rows)
+        cells = (row.cells.get(column, "").casefold().rstrip(".") for row in self.rows)
         return [cell if cell and cell not in MISSING else None for cell in cells]
 
     def is_numeric(self, column: str) -> bool:
@@ -123,6 +126,8 @@ def read_table(
     """
     path = Path(path)
     text = read_text(path)
+    if not text.strip():
+        raise InputError(f"{path} is empty.")
     if text.lstrip().startswith("{") or {".json", ".jsonl", ".ndjson"} & set(_suffixes(path)):
         table = _json_lines(path, text)
     else:
@@ -131,6 +136,10 @@ def read_table(
         table.column(name)
     if not table.rows:
         raise InputError(f"{path} has no rows of data.")
+    for row in table.rows if _FAILED.search(text) else ():
+        for name, cell in row.cells.items():
+            if _FAILED.fullmatch(cell):
+                raise table.error(row, f'column "{name}" has {cell}, from a formula that failed')
     return table
 
 
@@ -192,8 +201,8 @@ def read_text(path: Path) -> str:
 
 
 def _clean(cell: str) -> str:
-    if not cell.isascii():
-        cell = unicodedata.normalize("NFC", cell).replace("\ufeff", "").replace("\u200b", "")
+    if not (cell.isascii() and cell.isprintable()):
+        cell = _INVISIBLE.sub("", unicodedata.normalize("NFKC", cell))
     cell = " ".join(cell.split())
     return cell[1:].lstrip() if cell.startswith("'") and cell[1:].lstrip().startswith(_FORMULA) else cell
 
@@ -217,16 +226,21 @@ def _value(cell: str, mark: str) -> float:
     return float(digits) / (100 if cell.endswith("%") else 1)
 
 
+def _json(text: str) -> Any:
+    """Objects become tuples of pairs, and numbers stay text. None if it is not JSON."""
+    try:
+        return json.loads(text, object_pairs_hook=tuple, parse_int=str, parse_float=str)
+    except (ValueError, RecursionError):
+        return None
+
+
 def _json_lines(path: Path, text: str) -> Table:
     rows: list[Row] = []
     columns: dict[str, None] = {}
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line, object_pairs_hook=tuple, parse_int=str, parse_float=str)
-        except (ValueError, RecursionError):
-            record = None
+    listed = _json(text) if text.lstrip().startswith("[") else None
+    lines = enumerate(io.StringIO(text, newline=None), 1)
+    records = enumerate(listed, 1) if listed else ((n, _json(line)) for n, line in lines if line.strip())
+    for number, record in records:
         if not isinstance(record, tuple):
             raise _error(path, number, "JSON Lines has one whole {...} object on each line")
         cells = {}

@@ -14,6 +14,8 @@ from verbarm.verblearn.files import Dataset, File, FStruct, Grounded, ParameterF
 
 TESTED = 6  # The thesis tests on every sixth scenario (§8.2.3).
 HAND = {"_hand_off": "false", "_hand_touching": "true"}  # How an environment's name ends, and `contact`.
+# The thesis's SLIDE takes its direction from the elbow. Ours is given a direction, and the elbow follows.
+ELBOW_WAYS = {"flex": "toward", "extend": "away", "fixed": "left"}
 MODEL_LABELLED = "Model-labelled"
 
 
@@ -94,7 +96,8 @@ def _problem(home: Home, name: str, spec: Grounded, goals: dict[str, FStruct]) -
         ending = next((each for each in HAND if spec.environment.endswith(each)), "")
         kind = choose("object", spec.environment.removesuffix(ending), kinds())
         goal = checked({"contact": HAND.get(ending)} | goals[choose("goal", spec.goal, goals)])
-        schema_of(goal, SCHEMAS)
+        if schema_of(goal, SCHEMAS).name == "slide" and "elbow" in goal:
+            goal.setdefault("dir", ELBOW_WAYS[goal["elbow"]])
     except InputError as error:
         raise InputError(f"{home.specs}, scenario {name}: {error}") from error
     return goal, kind

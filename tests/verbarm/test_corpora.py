@@ -1,0 +1,157 @@
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+from typer.testing import CliRunner
+
+import verbarm
+from verbarm.cli.app import app
+from verbarm.tables import read_table
+
+ROWS = [
+    (speaker, way, speed + number / 8, word)
+    for number, speaker in enumerate(["anna", "ben", "cy"])
+    for way, speed, word in [("away", 1, "push"), ("away", 9, "shove"), ("in", 1, "pull"), ("in", 9, "yank")]
+    * 2
+]
+CLEAN = "speaker,way,speed,label\n" + "".join(",".join(map(str, row)) + "\n" for row in ROWS)
+
+
+@pytest.fixture
+def file(tmp_path):
+    def file(text, name="table.csv"):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return file
+
+
+@pytest.fixture
+def scenarios(small_set, tmp_path):
+    return verbarm.ScenarioSet(shutil.copytree(small_set.folder, tmp_path / "set"))
+
+
+def run(*arguments):
+    return json.loads(
+        CliRunner().invoke(app, [*map(str, arguments), "--json"], catch_exceptions=False).stdout
+    )
+
+
+def test_a_spreadsheets_table_gives_the_same_lexicon_file(file, tmp_path):
+    saved = "\ufeffNaming study;;;\n;;;\n" + CLEAN.upper().replace(",", ";").replace(".", ",").replace(
+        "\n", "\r\n\r\n"
+    )
+    for name, text in {"clean": CLEAN, "saved": saved}.items():
+        result = run("learn", file(text), "--out", tmp_path / name, "--hold-out", "Speaker")
+    assert (tmp_path / "clean").read_bytes() == (tmp_path / "saved").read_bytes()
+    assert result["features"] == {"discrete": ["way"], "continuous": ["speed"]}
+    assert result["held_out"] == {"examples": 24, "label": 1, "verb": 1}
+
+
+def test_a_held_out_speaker_is_really_unheard(file):
+    own = "".join(f"dee,up,{speed},lift\n" for speed in range(8))
+    assert verbarm.learn_from(file(CLEAN + own), hold_out="speaker").held_out.label == 24 / 32
+
+
+def test_rows_marked_test_are_never_learned(file):
+    text = CLEAN.replace("anna", "Train").replace("ben", "train").replace("cy", "test") + "test,up,1,lift\n"
+    learned = verbarm.learn_from(file(text), hold_out="speaker")
+    assert (learned.lexicon.words, learned.held_out.label) == ((("pull", "push", "shove", "yank"),), 8 / 9)
+
+
+def test_options_choose_rows_columns_and_words(file):
+    rows = "en,1,1,on top of;above\nen,2,2,under\nfr,3,1,sur\nen,4,2,?\n"
+    path = file(f"Language,id,place,said\n{rows}")
+    learned = verbarm.learn_from(
+        path, language="EN", label="said", ignore="id", discrete=["place"], whole=True
+    )
+    assert learned.lexicon.words == (("above", "on top of", "under"),)
+    assert learned.lexicon.obey("under") == {"place": "2"}
+    assert "row 5" in learned.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (CLEAN.replace("label", "said"), {}, "--label"),
+        (CLEAN, {"ignore": "speker"}, 'Did you mean "speaker"'),
+        (CLEAN.replace("9.125", "fast"), {}, "row 11.*--discrete"),
+        (CLEAN.replace("cy,", ",", 1), {"hold_out": "speaker"}, "row 18.*blank"),
+        (CLEAN + "cy,in,1,I did not see what it did\n", {}, "row 26.*6 words"),
+        ("who,way,label\nme,in,pull\n", {"hold_out": "who"}, "only one value"),
+        ("id,label\n" + "".join(f"x{n},push\n" for n in range(1001)), {}, "--ignore"),
+        (CLEAN, {"method": "tesis"}, '"thesis"'),
+    ],
+)
+def test_bad_tables_and_options_name_the_cause(file, text, options, message):
+    with pytest.raises(verbarm.InputError, match=message):
+        verbarm.learn_from(file(text), **options)
+
+
+def test_the_lexicon_never_replaces_the_table(file):
+    path = file(CLEAN)
+    with pytest.raises(verbarm.InputError, match="not a lexicon"):
+        verbarm.learn_from(path, out=path)
+    assert path.read_text() == CLEAN
+
+
+def test_a_set_can_leave_out_features_and_hold_out_objects(small_set):
+    learned = verbarm.learn_from(small_set, method="thesis", ignore="elbow, dur", hold_out="object")
+    assert learned.lexicon.settings.method == "thesis"
+    assert not {"elbow", "dur"} & set(learned.lexicon.features.by_name)
+    assert learned.held_out.examples == len(small_set.examples())
+
+
+def test_explain_and_predict_use_a_learned_lexicon(file, tmp_path):
+    lexicon = tmp_path / "lexicon.json"
+    run("learn", file(CLEAN), "--out", lexicon, "--ignore", "speaker")
+    why = run("explain", "Way=AWAY", "speed", "=", "8", "--lexicon", lexicon, "--top", 2)
+    assert (why["label"], why["ranked"][0]["label"], len(why["ranked"])) == ("shove", "shove", 2)
+    assert set(why["choices"][0]["evidence"]) == {"way", "speed"}
+    assert "Merging" in run("explain", "push", "--log", "--lexicon", lexicon)["text"]
+    run(
+        "predict",
+        file("Note;WAY;Speed\n=A1;in;8,5\nb;away;1,5\n"),
+        "--lexicon",
+        lexicon,
+        "--out",
+        tmp_path / "out.csv",
+    )
+    assert read_table(tmp_path / "out.csv").text("predicted") == ["yank", "push"]
+    assert "'=A1,in,8.5,yank" in (tmp_path / "out.csv").read_text()
+
+
+def stored(scenarios):
+    with closing(sqlite3.connect(scenarios.labels.path)) as database:
+        query = (
+            "SELECT scenario, speaker, source, trial, said, label FROM responses WHERE language = 'german'"
+        )
+        return database.execute(query).fetchall()
+
+
+def test_peoples_labels_are_stored_once_however_often_they_are_imported(scenarios, file):
+    path = file(
+        "Day 1;;\nScenario;Label;Speaker\n"
+        "SC000001;Schieben;Anna\n2;;Anna\nsc000001.mp4;ziehen;ben\n3;heben;anna\n"
+    )
+    for _ in range(2):
+        result = run("label", scenarios.folder, "--language", "German", "--from", path)
+    assert (result["source"], result["unlabelled"]) == ("person", 1)
+    assert stored(scenarios) == [
+        ("sc000001", "anna", "person", 0, "Schieben", "schieben"),
+        ("sc000001", "ben", "person", 0, "ziehen", "ziehen"),
+        ("sc000003", "anna", "person", 1, "heben", "heben"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "row", ["sc000040,heben,ben", ",heben,ben", "sc000002,heben,", "sc000002,heben,Informant"]
+)
+def test_one_bad_row_stores_nothing(scenarios, file, row):
+    with pytest.raises(verbarm.InputError, match=r"row 3.*Nothing was stored"):
+        verbarm.import_labels(
+            scenarios, file(f"scenario,label,speaker\nsc000001,schieben,anna\n{row}\n"), "german"
+        )
+    assert stored(scenarios) == []
