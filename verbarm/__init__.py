@@ -1,9 +1,9 @@
 """A simulated arm and hand that learns what action verbs mean by doing them."""
 
+import sys
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-import gymnasium
 
 if TYPE_CHECKING:
     from verbarm import nets as nets
@@ -44,8 +44,8 @@ if TYPE_CHECKING:
     from verbarm_xschemas import Net as Net
     from verbarm_xschemas import NetBuilder as NetBuilder
 
-gymnasium.register("verbarm/Obey-v0", entry_point="verbarm.envs.obey:ObeyEnv")
-gymnasium.register("verbarm/Control-v0", entry_point="verbarm.envs.control:ControlEnv")
+if Path(sys.argv[0]).stem != "verbarm":  # The command line seldom needs Gymnasium, and starts sooner without.
+    import_module("verbarm.envs")
 
 # Each name's module is imported when the name is first used, so that the command line starts quickly.
 _HOMES = {

@@ -24,17 +24,18 @@ class Span:
 
     def __init__(self, least: ArrayLike, middle: ArrayLike, most: ArrayLike) -> None:
         self._middle = np.asarray(middle, float)
-        self._below, self._above = self._middle - least, most - self._middle
+        below, above = self._middle - least, most - self._middle
+        self._half, self._skew = (above + below) / 2, (above - below) / 2
 
     def shares(self, quantities: ArrayLike) -> Array:
         """As float32, clipped."""
-        offsets = quantities - self._middle
-        shares = offsets / np.where(offsets < 0, self._below, self._above)
-        return np.minimum(np.maximum(shares, -1), 1).astype(np.float32)
+        offsets = np.array(quantities, float) - self._middle
+        shares = offsets / (self._half + np.sign(offsets) * self._skew)
+        return np.minimum(np.maximum(shares, -1), 1, dtype=np.float32)
 
     def quantities(self, shares: Array) -> Array:
         """The inverse of `shares`."""
-        return self._middle + shares * np.where(shares < 0, self._below, self._above)
+        return np.asarray(self._middle + shares * self._half + np.abs(shares) * self._skew)
 
 
 COMMAND = Span(*np.hstack([[LOWER, REST, UPPER], np.outer([0, 0.5, 1], STRENGTH)]))

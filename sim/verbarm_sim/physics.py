@@ -3,7 +3,6 @@
 import math
 import os
 from collections.abc import Sequence
-from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -53,6 +52,8 @@ class Physics:
 
     def __init__(self, skeleton: Skeleton, scene: Scene, angles: Sequence[float], step: float) -> None:
         self._client = _idle_clients.pop() if _idle_clients else bullet.connect(bullet.DIRECT)
+        # Bullet's own renderer, which is never used, would mesh every collision shape that had no look.
+        self._look = self._call(bullet.createVisualShape, bullet.GEOM_BOX, halfExtents=(1, 1, 1))
         self._call(bullet.setGravity, 0, 0, -GRAVITY)
         self._call(
             bullet.setPhysicsEngineParameter,
@@ -67,8 +68,7 @@ class Physics:
             contactBreakingThreshold=CONTACT_BREAKING,
         )
         # Bullet numbers bodies as they are made, so an object's number in the scene is its number there.
-        with ExitStack() as self._files:  # It reads a shape's file again when it makes the body.
-            self._objects = [self._add_solid(solid) for solid in scene.objects]
+        self._objects = [self._add_solid(solid) for solid in scene.objects]
         self.table = self._add_solid(scene.table)
         self.body = self._add_body(skeleton, angles)
         self._sliders = {number: solid.slider for number, solid in enumerate(scene.objects) if solid.slider}
@@ -184,16 +184,18 @@ class Physics:
             lines += [f"o hull{number}", *(f"v {x:.7f} {y:.7f} {z:.7f}" for x, y, z in points)]
             lines += [f"f {a} {b} {c}" for a, b, c in shape.mesh.faces + count + 1]
             count += len(points)
-        path = Path(self._files.enter_context(TemporaryDirectory()), "hulls.obj")
-        path.write_text("\n".join(lines) + "\n")
-        made: int = self._call(bullet.createCollisionShape, bullet.GEOM_MESH, fileName=str(path))
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "hulls.obj")
+            path.write_text("\n".join(lines) + "\n")
+            made: int = self._call(bullet.createCollisionShape, bullet.GEOM_MESH, fileName=str(path))
         return made
 
     def _add_tree(self, base: dict[str, Any], links: list[dict[str, Any]]) -> int:
         columns = {f"link{key}": [link[key] for link in links] for key in (links[0] if links else ())}
-        number: int = self._call(
-            bullet.createMultiBody, **base, **columns, flags=bullet.URDF_IGNORE_VISUAL_SHAPES
+        looks = {"baseVisualShapeIndex": self._look} | (
+            {"linkVisualShapeIndices": [self._look] * len(links)} if links else {}
         )
+        number: int = self._call(bullet.createMultiBody, **base, **columns, **looks)
         self._call(bullet.changeDynamics, number, -1, linearDamping=0, angularDamping=0)
         return number
 
@@ -282,7 +284,6 @@ def _link(mass: float, shape: int, parent: int, joint: int, axis: Sequence[float
     return {
         "Masses": mass,
         "CollisionShapeIndices": shape,
-        "VisualShapeIndices": -1,
         "Positions": (0, 0, 0),
         "Orientations": IDENTITY,
         "InertialFramePositions": (0, 0, 0),

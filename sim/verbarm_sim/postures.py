@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import product
 
 import numpy as np
@@ -28,7 +28,7 @@ class Intent:
     offset: Array  # Where an open hand lands, from the middle of the surface.
     standoff: float  # m from the surface at which an open hand ends its reach.
 
-    @property
+    @cached_property
     def rubbing(self) -> bool:
         """Whether the hand will travel over the object, and not take it along."""
         return bool(self.offset.any() and not self.turn.any())

@@ -1,5 +1,6 @@
 """The one loop: a motor command goes in, physics advances a tick, an observation comes out."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -79,9 +80,9 @@ class World:
 
         Targets are smoothed, and so trail by half a tick.
         """
-        if np.shape(command) != (2 * JOINTS,):
+        if command.shape != (2 * JOINTS,):
             raise ValueError(f"A motor command has shape ({2 * JOINTS},), not {np.shape(command)}.")
-        if not np.isfinite(command).all():
+        if not math.isfinite(command.sum()):
             raise ValueError("The motor command holds NaN or infinity.")
         applied = np.minimum(np.maximum(command, -1, dtype=np.float32), 1)
         settings = COMMAND.quantities(applied)

@@ -103,10 +103,11 @@ class Execution:
 
     def _with_tokens(self) -> list[Transition]:
         marking = +self.marking
+        marked = marking.keys()
         return [
             transition
             for transition in self.net.transitions
-            if transition.takes.keys() <= marking.keys()
+            if transition.takes.keys() <= marked
             and all(marking[place] >= weight for place, weight in transition.takes.items())
         ]
 
