@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from verbarm_sim import hand, paths, rotations
-from verbarm_sim.commands import REST
+from verbarm_sim.commands import COMMAND, REST
 from verbarm_sim.hulls import Hull, sides
 from verbarm_sim.kinematics import ARM, LOWER, PALM, UPPER, solve, solve_many
 from verbarm_sim.scene import Scene, Solid
