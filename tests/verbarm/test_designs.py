@@ -75,6 +75,12 @@ def test_the_object_is_one_that_suits_every_row(tmp_path):
     assert [(each.object, each.flags) for each in scenarios] == [("cube", [])] * 2
 
 
+def test_a_column_of_the_users_own_is_kept_and_named(tmp_path, caplog):
+    (clip,) = made(tmp_path, "name,command,Remarks\na,tap,for the pilot\n")
+    assert clip.design["remarks"] == "for the pilot"
+    assert '"remarks" is only kept as a note' in caplog.text
+
+
 def test_a_changed_design_is_refused(tmp_path):
     for _ in range(2):
         assert len(made(tmp_path, "name,command\na,tap\n")) == 1
@@ -90,7 +96,9 @@ def test_a_changed_design_is_refused(tmp_path):
         ("name,command,color,colour\na,push,red,red\n", "two columns"),
         ("name,command\na,push\nA,pull\n", 'row 3: row 2 is called "a"'),
         ("name,command\n../a,push\n", "row 2: a clip's name"),
-        ("name,command\n,push\n", "row 2: a clip's name"),
+        ("name,command\n,push\n", "row 2: it has no name"),
+        ("name,command,Mass (g)\na,push,300\n", 'Did you mean "mass"'),
+        ("name,command,colour\na,push,mauve\n", "row 2.*mauve"),
         ("name,command\na,push\nb,shuv\n", "row 3.*shove"),
         ("name,command,mass\na,,1\n", "row 2: it needs a command"),
         ("name,command,mass\na,push,heavy\n", "row 2.*not a number"),

@@ -68,8 +68,8 @@ def generate(
     objects, commands = objects or [], commands or []
     with _resumable(out):
         if design:
-            given = {"N": count is not None, "--where": where, "--command": commands, "--split": split}
-            given |= {"--clutter": clutter, "a second --object": objects[1:]}
+            given: dict[str, object] = {"N": count is not None, "--where": where, "--command": commands}
+            given |= {"--split": split, "--clutter": clutter, "a second --object": objects[1:]}
             if extra := [name for name, value in given.items() if value]:
                 raise InputError(
                     f"A design's rows say what to make, so --design does not go with {extra[0]}."

@@ -1,14 +1,16 @@
 """Reading a design: a table with a row for each clip, and a column for whatever is to differ between them."""
 
+import logging
 import math
 import re
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from verbarm.describing import described, names_a_file
-from verbarm.errors import InputError, choose, unknown
+from verbarm.errors import InputError, choose
 from verbarm.linking.features import MOTOR, FStruct, checked
 from verbarm.scenes import MOST_YAW, REACH
 from verbarm.schemas import Schemas, values_with
@@ -22,13 +24,14 @@ PLACE = (0.52, -0.15)  # m: where there is room to move an object in every direc
 FEATURES = (*MOTOR, "contact")
 NUMBERS = ("mass", "friction", "size", "x", "y", "yaw", "opened", "seed")
 SWITCHES = ("lying", "on_stand", "lamp")
-NOTES = ("condition", "item", "list", "block", "note", "notes", "comment")  # Kept, and otherwise ignored.
-COLUMNS = ("name", "command", *FEATURES, "object", "colour", "material", *NUMBERS, *SWITCHES, *NOTES)
+NOTES = ("condition", "item", "list", "block", "note", "notes", "comment")  # Kept without a warning.
+COLUMNS = ("name", "command", *FEATURES, "object", "colour", "material", *NUMBERS, *SWITCHES)
 SYNONYMS = {
     "clip": "name",
     "id": "name",
     "verb": "command",
     "color": "colour",
+    "weight": "mass",
     "direction": "dir",
     "duration": "dur",
     "acceleration": "accel",
@@ -38,6 +41,7 @@ TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "1"), True) | dict.fromkeys(
 )
 _NAME = re.compile(r"\w[\w .+()-]*(?<![ .])")  # What every file system and shell script can cope with.
 LONGEST_NAME = 100  # bytes
+MISSPELT = 0.75  # The likeness from which a heading is taken for a slip: two letters of four, swapped.
 
 
 @dataclass(frozen=True)
@@ -56,8 +60,9 @@ class Clip:
 
 def read_design(path: str | PathLike[str], schemas: Schemas) -> tuple[Table, list[Clip]]:
     """The table with its columns in standard spelling, and its clips. A fault is reported with its row."""
-    table = _standard(read_table(path, expected=(*COLUMNS, *SYNONYMS)))
-    table.column("name")
+    table = _standard(read_table(path, expected=(*COLUMNS, *SYNONYMS, *NOTES)))
+    if "name" not in table.columns:
+        raise InputError(f'{table.path} needs a column "name", with a name for each clip.')
     if len(table.rows) > MOST_CLIPS:
         raise InputError(f"{table.path} has {len(table.rows):,} rows. A design has at most {MOST_CLIPS:,}.")
     numbers = {column: table.numbers(column) for column in NUMBERS if column in table.columns}
@@ -76,12 +81,11 @@ def read_design(path: str | PathLike[str], schemas: Schemas) -> tuple[Table, lis
 def _standard(table: Table) -> Table:
     names: dict[str, str] = {}
     for column in table.columns:
-        name = column if column.startswith("#") else re.sub("[ -]", "_", column)
+        name = re.sub("[ -]", "_", column)
         name = SYNONYMS.get(name, name)
-        if name not in COLUMNS and not name.startswith("#"):
-            raise InputError(
-                f"{table.path}: {unknown('column', column, COLUMNS)} A heading that starts with # is a note."
-            )
+        if name not in COLUMNS:
+            name = column
+            _accept_as_note(table.path, column)
         if name in names.values():
             raise InputError(f'{table.path} has two columns that mean "{name}".')
         names[column] = name
@@ -91,9 +95,25 @@ def _standard(table: Table) -> Table:
     return replace(table, columns=tuple(names.values()), rows=rows)
 
 
+def _accept_as_note(path: Path, column: str) -> None:
+    """A heading such as "mas" or "mass (kg)" was meant to count, so it must not be passed over."""
+    if column in NOTES or column.startswith("#"):
+        return
+    first = re.split(r"[\W_]", column)[0]
+    near = get_close_matches(column, [*COLUMNS, *SYNONYMS], 1, MISSPELT) or [first]
+    if (meant := SYNONYMS.get(near[0], near[0])) in COLUMNS:
+        raise InputError(
+            f'{path}: Unknown column "{column}". Did you mean "{meant}"? Numbers are in SI units,'
+            " and a heading that starts with # is a note."
+        )
+    logging.getLogger(__name__).warning('%s: the column "%s" is only kept as a note.', path, column)
+
+
 def _clip(row: Row, numbers: dict[str, Any], folder: Path, schemas: Schemas) -> Clip:
     cells = {column: cell for column, cell in row.cells.items() if cell.casefold() not in MISSING}
     name = re.sub(r"(?i)\.mp4$", "", row.cells.get("name", ""))
+    if not name:
+        raise InputError("it has no name")
     if not _NAME.fullmatch(name) or len(name.encode()) > LONGEST_NAME:
         raise InputError(
             f"a clip's name is a file's, so it is up to {LONGEST_NAME} letters, digits, spaces and _-+.()"
@@ -117,7 +137,8 @@ def _clip(row: Row, numbers: dict[str, Any], folder: Path, schemas: Schemas) -> 
         raise InputError(f"yaw is in radians, so {yaw:g} degrees is {math.radians(yaw):.4g}")
     if "x" in numbers or "y" in numbers:
         numbers["position"] = _place(numbers.pop("x", PLACE[0]), numbers.pop("y", PLACE[1]))
-    details = numbers | truths | ({"colour": cells["colour"].casefold()} if "colour" in cells else {})
+    details: dict[str, Any] = numbers | truths
+    details |= {"colour": cells["colour"].casefold()} if "colour" in cells else {}
     kind: str | Path | None = cells.get("object")
     if kind:
         beside = names_a_file(kind) and not str(kind).startswith("~")

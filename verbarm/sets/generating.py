@@ -114,7 +114,7 @@ def _posed(
     seed: int, where: FStruct, objects: Sequence[SceneObject], schemas: Schemas, number: int
 ) -> Problem:
     rng = generator_for(seed, number)
-    obj = objects[rng.integers(len(objects))] if objects else None
+    obj = objects[int(rng.integers(len(objects)))] if objects else None
     return *problem(rng, where, schemas, obj=obj), rng
 
 

@@ -204,7 +204,8 @@ def _performed(conditions: Conditions, informant: Informant | None, stimulus: St
 
 def _report(columns: Sequence[str], scenarios: ScenarioSet, scratch: Path) -> None:
     """The design again, with each row's movie, its flags, and what was measured."""
-    header = [*columns, "movie", "flagged", "flags", *(f"measured_{name}" for name in FEATURES)]
+    added = ["movie", "flagged", "flags", *(f"measured_{name}" for name in FEATURES)]
+    columns = [column for column in columns if column not in added]
     rows = (
         [
             *((each.design or {}).get(column) for column in columns),
@@ -215,4 +216,4 @@ def _report(columns: Sequence[str], scenarios: ScenarioSet, scratch: Path) -> No
         ]
         for each in scenarios
     )
-    write_table(scratch / REPORT, header, rows).replace(scenarios.folder / REPORT)
+    write_table(scratch / REPORT, [*columns, *added], rows).replace(scenarios.folder / REPORT)
