@@ -1,23 +1,28 @@
 """The agent: a body that obeys through a learned lexicon."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Self
 
 from verbarm.episode import Episode
-from verbarm.informant import Informant, languages
+from verbarm.informant import Informant, languages, names_a_file
 from verbarm.learning import shipped_path
 from verbarm.own_schemas import Own, with_own
 from verbarm.performing import Conditions
 from verbarm.session import Session, Thing
 from verbarm.sets.sampling import generator_for
+from verbarm.teaching import Demonstration, taught
 from verbarm.understanding import Understanding
 from verbarm_lexicon import Lexicon
 
 
 class Agent:
     """An arm that knows a language's verbs. `schemas` are the user's own, or files of them.
+
+    `language` is a shipped one, or a vocabulary file that goes with a `lexicon` learned from its labels.
 
     >>> episode = Agent().do("shove left", obj="box", seed=3)
     >>> episode.succeeded, episode.features["dir"]
@@ -26,7 +31,7 @@ class Agent:
 
     def __init__(
         self,
-        language: str | None = None,
+        language: str | PathLike[str] | None = None,
         *,
         lexicon: Lexicon | str | PathLike[str] | None = None,
         schemas: Own = (),
@@ -34,10 +39,12 @@ class Agent:
         if not isinstance(lexicon, Lexicon):
             lexicon = Lexicon.load(shipped_path(language or "english") if lexicon is None else Path(lexicon))
         self.lexicon = lexicon
-        self.language = str(language or lexicon.metadata.get("language", "english")).strip().casefold()
+        name = str(language or lexicon.metadata.get("language", "english")).strip().casefold()
+        known = name in languages() or (language and names_a_file(language))
+        self._informant = Informant(language or name) if known else None
+        self.language = self._informant.language if self._informant else name
         self.conditions = Conditions(with_own(schemas))
         self.understanding = Understanding(lexicon, self.language, self.conditions.schemas)
-        self._informant = Informant(self.language) if self.language in languages() else None
 
     def open(
         self,
@@ -69,3 +76,16 @@ class Agent:
         """Carry out a goal f-struct, such as `{"schema": "lift", "accel": "low"}`, with no words involved."""
         with self.open(seed=seed) as world:
             return world.perform(goal, obj)
+
+    def teach(self, word: str, episodes: Iterable[Demonstration]) -> Self:
+        """An agent that has also heard this word for these episodes, or scenarios. This one is unchanged.
+
+        >>> agent, goal = Agent(), {"schema": "lift", "accel": "med", "aspect": "iterated"}
+        >>> pupil = agent.teach("hitch", [agent.perform(goal, "cube", seed=seed) for seed in range(3)])
+        >>> pupil.do("hitch", "ball").features["aspect"]
+        'iterated'
+        """
+        pupil = copy(self)
+        pupil.lexicon = taught(self.lexicon, word, episodes)
+        pupil.understanding = Understanding(pupil.lexicon, self.language, self.conditions.schemas)
+        return pupil

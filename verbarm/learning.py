@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -136,6 +137,11 @@ def _objects(scenarios: ScenarioSet, language: str) -> dict[str, Counter[str]]:
     return dict(sorted(counts.items()))
 
 
-def shipped_path(language: str) -> Path:
+def shipped_path(language: str | PathLike[str]) -> Path:
     """The file of the lexicon that verbarm ships for a language."""
+    if names_a_file(language):
+        raise InputError(
+            f"{language} is a vocabulary file, and the arm obeys only what it has learned. Run"
+            " `verbarm label` and `verbarm learn` with it as --language, then give the result as --lexicon."
+        )
     return verbarm_assets.FOLDER / "lexicons" / f"{choose('language', language, languages())}.json"

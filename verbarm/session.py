@@ -16,6 +16,7 @@ from verbarm.informant import Informant
 from verbarm.linking.features import WORLD, FStruct, checked, world_state
 from verbarm.performing import Conditions, Performer, begin
 from verbarm.schemas import objection, schema_of, values_with
+from verbarm.suiting import unstaged
 from verbarm.understanding import Understanding
 from verbarm_sim.objects import SceneObject, kinds, make
 from verbarm_sim.scene import Scene, Solid
@@ -143,7 +144,7 @@ class Session:
             wanted = described(obj if isinstance(obj, str | SceneObject) else Path(obj))
             solid = make(wanted, self._rng)
             self._performer, episode = begin(
-                goal_for(solid, False), wanted, solid, self._rng, self._conditions
+                goal_for(unstaged(solid, wanted), False), wanted, solid, self._rng, self._conditions
             )
             self._staged = obj
         else:

@@ -1,7 +1,10 @@
 """Between words and goals: all that the agent asks of its lexicon."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import product
 from typing import TypeVar
 
 import numpy as np
@@ -10,11 +13,15 @@ from verbarm.errors import InputError
 from verbarm.linking.features import FStruct, checked, world_state
 from verbarm.schemas import Schemas, objection, values_with
 from verbarm.schemas.schema import pick
-from verbarm_lexicon import Lexicon, LexiconError
+from verbarm.suiting import keeping_force, without
+from verbarm_lexicon import Lexicon, LexiconError, Multinomial
+from verbarm_sim.postures import GRIPS
 from verbarm_sim.scene import Solid
 
 K = TypeVar("K")
 PLAUSIBLE = 0.5  # An object suits a verb if it is at least this likely, relative to the likeliest.
+MANNER = ("force", "accel", "dur")
+AGREED = 0.75  # The share of a word's examples that must have one value for the word to insist on it.
 
 
 class Understanding:
@@ -35,9 +42,8 @@ class Understanding:
 
     def goal_for(self, command: str, solid: Solid, *, contact: bool = False) -> FStruct:
         """The goal with which the lexicon obeys a command on this object."""
-        self.parse(command)
-        world = self._familiar(world_state(solid, contact=contact))
-        goal = self._lexicon.obey(command, world, allow=lambda goal: self._allows(goal, solid))
+        _, *modifiers = self.parse(command)
+        goal = self._best(command, solid, self._familiar(world_state(solid, contact=contact)))
         if "schema" not in goal:
             raise InputError(
                 "This lexicon was not learned from the arm's actions: its senses name no schema."
@@ -47,7 +53,10 @@ class Understanding:
                 f'This lexicon obeys "{command}" with the schema {goal["schema"]},'
                 " which the arm was not given. Add it with --schema FILE or `schemas=`."
             )
-        return checked(goal, values_with(self._schemas))
+        goal = checked(goal, values_with(self._schemas))
+        if any(self._codes_for(word) == "force" for word in modifiers if word):
+            return keeping_force(goal, self._schemas[goal["schema"]], solid)
+        return goal
 
     def object_for(
         self, command: str, candidates: Mapping[K, Solid], rng: np.random.Generator, then: Sequence[str] = ()
@@ -63,9 +72,8 @@ class Understanding:
                 if all(self._allows(self.goal_for(each, solid), solid) for each in (command, *then))
             } or candidates
         words = self.parse(command)
-        heard = self._lexicon.metadata.get("objects", {})
-        with_verb = (Counter(each) for label, each in heard.items() if f"{label} ".startswith(f"{words[0]} "))
-        counts = heard.get(" ".join(filter(None, words))) or sum(with_verb, Counter[str]())
+        with_verb = (each for label, each in self._objects.items() if label[0] == words[0])
+        counts = self._objects.get(words) or sum(with_verb, Counter[str]())
         weights = {
             key: counts.get(solid.kind, 0)
             + float(np.exp(self._lexicon.fit(command, self._familiar(world_state(solid)))))
@@ -85,9 +93,62 @@ class Understanding:
         except LexiconError:
             return None
 
+    def _best(self, command: str, solid: Solid, world: FStruct) -> FStruct:
+        """The lexicon's best goal that suits the object, at a pace that the arm has been seen to keep.
+
+        Failing that, one at any pace; and then the best of all, with the grip left to the schema.
+        """
+
+        def practised(goal: FStruct) -> bool:
+            return _pace(goal) in self._paces and self._allows(goal, solid)
+
+        goal = self._lexicon.obey(command, world, allow=practised)
+        if not practised(goal):
+            goal = self._lexicon.obey(command, world, allow=lambda each: self._allows(each, solid))
+        if not self._allows(goal, solid) and goal.get("posture") in GRIPS:
+            regripped = without(goal, ["posture"])
+            return regripped if self._allows(regripped, solid) else goal
+        return goal
+
+    @cached_property
+    def _paces(self) -> set[tuple[object, ...]]:
+        """A sense's features are independent, so it may pair values that no execution can, such as a high
+        acceleration with a long duration. These are the pairs that executions have had, whole or in part.
+        """
+        heard = {_pace(fstruct) for fstruct, _ in self._lexicon.examples}
+        return {
+            (schema, *pair) for schema, accel, dur in heard for pair in product((accel, None), (dur, None))
+        }
+
+    @cached_property
+    def _objects(self) -> dict[tuple[str, ...], Counter[str]]:
+        """The kinds of object that each label was heard with, by its words."""
+        counts = defaultdict[tuple[str, ...], Counter[str]](Counter)
+        for label, kinds in self._lexicon.metadata.get("objects", {}).items():
+            with suppress(LexiconError):  # A label that training left out.
+                counts[self._lexicon.parse(label)].update(kinds)
+        return dict(counts)
+
+    def _codes_for(self, word: str) -> str | None:
+        """The feature of manner on which the word's examples agree most, if they agree on any."""
+        senses, shares = self._lexicon.senses(word), {}
+        for name in self._known.intersection(MANNER):
+            distributions = (sense.distributions[name] for sense in senses)
+            counts = sum(
+                (Counter(d.counts) for d in distributions if isinstance(d, Multinomial)), Counter[str]()
+            )
+            shares[name] = max(counts.values(), default=0) / sum(sense.count for sense in senses)
+        return max(
+            (name for name in MANNER if shares.get(name, 0) >= AGREED), key=shares.__getitem__, default=None
+        )
+
     def _familiar(self, features: FStruct) -> FStruct:
         return {name: value for name, value in features.items() if name in self._known}
 
     def _allows(self, goal: FStruct, solid: Solid) -> bool:
         schema = self._schemas.get(goal.get("schema", ""))
         return schema is not None and objection(schema, goal, solid) is None and schema.suits(goal, solid)
+
+
+def _pace(fstruct: Mapping[str, object]) -> tuple[object, ...]:
+    return fstruct.get("schema"), fstruct.get("accel"), fstruct.get("dur")

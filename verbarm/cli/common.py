@@ -10,7 +10,7 @@ from typer import Argument, Option
 Json = Annotated[bool, Option("--json", help="Print only JSON.")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 Jobs = Annotated[int | None, Option(help="Worker processes. [default: all cores]", show_default=False)]
-Language = Annotated[str, Option(help="The language of the words.")]
+Language = Annotated[str, Option(help="The language of the words, or a vocabulary file.")]
 AnyLanguage = Annotated[str | None, Option(help="The language of a shipped lexicon. [default: english]")]
 LexiconFile = Annotated[Path | None, Option(help="A lexicon that `verbarm learn` wrote.")]
 SchemaFiles = Annotated[

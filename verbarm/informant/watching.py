@@ -12,6 +12,7 @@ from verbarm_sim.skeleton import DIGITS
 
 GLANCE = 6  # ticks. An eye does not follow changes that take less than a tenth of a second.
 PAUSE = 15  # ticks off the object that make two touches of one. A bounce is shorter.
+BRUSH = 3  # ticks
 RUN_UP = 12  # ticks before a touch in which the hand's speed is noticed.
 STILLNESS = 0.01  # m/s
 STILL_SPIN = 0.2  # rad/s
@@ -20,6 +21,8 @@ NOTICEABLE_TURN = 0.8  # rad
 DOWN = 0.7  # The share of its travel at which a button looks pressed.
 POINTING = 0.04  # m by which the index finger sticks out past the others.
 BURST = 0.25  # A movement lasts while it keeps this share of the greatest speed.
+ALIKE = 0.4  # A movement is a repetition if it is at least this share of the largest.
+CLEARANCE = 0.005  # m at which an object is seen to be off its support.
 FINGER = 0.06  # m from a knuckle to where its finger presses.
 SAFETY = 1.5  # A grip that is up to this many times the least that would hold looks like mere carrying.
 SLIPPERY = 0.1  # The least friction that a grip can be judged against.
@@ -51,8 +54,8 @@ class Impression:
     drawn: float  # How much nearer to the body it ends.
     borne: bool  # Whether it ends held up by the hand alone.
     ever_borne: bool
-    lowered: float  # How far it comes down while the hand bears it.
-    fell: float  # How far it comes down with nothing touching it.
+    lowered: float  # How far it comes down with the hand that bears it.
+    fell: float  # How far it comes down unsupported and without the hand.
     let_go: bool  # Whether the hand is off it at the end.
     still_aloft: float  # The longest time for which it is borne without moving.
     jolt: float  # Its greatest gain of speed in a glance, per second.
@@ -107,7 +110,6 @@ def watch(recording: Recording) -> Impression:
         way = fingertips[first, 1] - fingertips[max(0, first - RUN_UP), 1] if first else pushes.sum(0)
     axis = int(np.abs(way).argmax())
 
-    touches_made = len(_runs(touching, PAUSE))
     if (pressed > DOWN).any():
         times, busy = len(_runs(pressed > DOWN)), pressed > DOWN
     elif length(in_hand) > NOTICEABLE_TURN:
@@ -115,12 +117,12 @@ def watch(recording: Recording) -> Impression:
         busy = length(turns) > STILL_SPIN * TICK
     else:
         strokes = _strokes(steps @ unit(np.asarray(way)), NOTICEABLE_SHIFT)
-        times, busy = max(strokes, touches_made), speeds > STILLNESS if strokes else touching
+        times, busy = max(strokes, _touches(touching)), speeds > STILLNESS if strokes else touching
     still_aloft = _longest(borne & (speeds < STILLNESS) & (length(turns) < STILL_SPIN * TICK))
 
-    wrist_speeds = (
-        length(np.diff(recording.wrist_position, axis=0, prepend=recording.wrist_position[:1])) / TICK
-    )
+    wrist_steps = np.diff(recording.wrist_position, axis=0, prepend=recording.wrist_position[:1])
+    descent = np.maximum(-steps[:, 2], 0)
+    carried_down = np.minimum(descent, np.maximum(-wrist_steps[:, 2], 0)) * borne
     strain = solid.mass * (GRAVITY + jolt)
     gape, squeeze = _hold(recording, int(borne.argmax()), strain) if (borne & gripped).any() else (0.0, 0.0)
     return Impression(
@@ -129,7 +131,7 @@ def watch(recording: Recording) -> Impression:
         began_touching=bool(touching[0]),
         touch_time=_longest(touching),
         approach_speed=float(hand_speeds[max(0, first - RUN_UP) : first + 1].max()),
-        hand_speed=float(wrist_speeds[touching].max(initial=0)),
+        hand_speed=float(length(wrist_steps)[touching].max(initial=0) / TICK),
         gape=gape,
         pointing=bool(index > max(rest) + POINTING),
         grip=float(gripped.sum() / max(1, touching.sum())),
@@ -142,9 +144,9 @@ def watch(recording: Recording) -> Impression:
         rise=float(shift[2]),
         drawn=float(-shift[0]),
         borne=bool(borne[-1]),
-        ever_borne=bool(borne.any()),
-        lowered=float(-np.minimum(steps[borne, 2], 0).sum()),
-        fell=float(-np.minimum(steps[unsupported & ~touching, 2], 0).sum()),
+        ever_borne=bool((borne & (positions[:, 2] > positions[:, 2].min() + CLEARANCE)).any() or borne[0]),
+        lowered=float(carried_down.sum()),
+        fell=float((descent - carried_down)[unsupported].sum()),
         let_go=not touching[-1],
         still_aloft=still_aloft,
         jolt=jolt,
@@ -193,6 +195,12 @@ def _runs(flags: NDArray[np.bool_], gap: int = 1) -> list[tuple[int, int]]:
 
 
 def _strokes(steps: Array, least: float) -> int:
-    """How many separate movements, each of more than `least`, these steps along one line make."""
-    moving = steps > BURST * steps.max()
-    return sum(bool(steps[start:end].sum() > least) for start, end in _runs(moving, GLANCE))
+    """How many separate movements of a like size, and over `least`, these steps along one line make."""
+    sizes = [float(steps[start:end].sum()) for start, end in _runs(steps > BURST * steps.max(), GLANCE)]
+    return sum(size > max(least, ALIKE * max(sizes)) for size in sizes)
+
+
+def _touches(touching: NDArray[np.bool_]) -> int:
+    """How many separate touches there are. Beside a lasting one, a brush in passing does not count."""
+    ticks = [end - start for start, end in _runs(touching, PAUSE)]
+    return sum(each > BRUSH or max(ticks) < RUN_UP for each in ticks)
