@@ -26,7 +26,7 @@ def encode(frames: Sequence[NDArray[np.uint8]], rate: int) -> bytes:
         codec.pix_fmt, codec.colorspace, codec.thread_count = PIXEL_FORMAT, BT601, 1
         for frame in frames:
             rgb = av.VideoFrame.from_ndarray(frame, "rgb24")
-            container.mux(stream.encode(rgb.reformat(format=PIXEL_FORMAT, threads=1)))
+            container.mux(stream.encode(rgb.reformat(format=PIXEL_FORMAT)))
         container.mux(stream.encode())
     return file.getvalue()
 

@@ -173,7 +173,7 @@ class _Demonstrator(Generic[T]):
         if scenario.command and self.commanded:
             label = Label(scenario.command, "command")
         seed = training_seed(self.seed, number) if scenario.seed is None else scenario.seed
-        with self._env as env:  # Closing frees the episode's world.
+        with closing(self._env) as env:  # That frees the episode's world.
             return self._demonstrate(env, scenario, recording, label, seed)
 
     @cached_property

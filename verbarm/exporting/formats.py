@@ -83,7 +83,7 @@ def export(
         raise InputError(f"A setup is for demonstrations, and {name} has none. Choose minari or lerobot.")
     if missing := [module for module in chosen.needs if not find_spec(module)]:
         raise InputError(
-            f"The {name} format needs {missing[0]}. Install it with: pip install 'verbarm[{name}]'"
+            f"The {name} format needs {missing[0]}. In verbarm's folder, run: pip install '.[{name}]'"
         )
     check_jobs(jobs)
     scenarios = scenarios if isinstance(scenarios, ScenarioSet) else ScenarioSet(scenarios)
