@@ -24,7 +24,7 @@ WEIGHTS = [0.01, 0.5, 1, 2, 3, 4.5, 7, 10, 20, 100]
 # No prior is weak enough to keep nearly every example as a sense, as at the left of Figure 8.3. MinMerge is.
 ENGLISH = {
     "ModelPriorWeight": WEIGHTS,
-    "MinMerge": [1, 0.8, 0.6, 0.4],
+    "MinMerge": [1, 0.8, 0.6, 0.4, 0.2, 0.1],
     "BatchSize": [1, 10],
     "virt": [{"schema": 1}],
 }

@@ -95,7 +95,10 @@ class Comparison:
         """The places of at most so many clips, evenly spread, with those of one word together."""
         if not 2 <= most <= MOST_CLIPS:
             raise InputError(f"A similarity matrix has from 2 to {MOST_CLIPS:,} clips, not {most}.")
-        a, b = (each.argmax(axis=1) for each in self._shares)
+        a, b = (
+            [words.index(side.commonest(clip)) for clip in self.clips]
+            for side, words in zip(self.sides, self.words, strict=True)
+        )
         kept = np.linspace(0, len(self.clips) - 1, min(most, len(self.clips))).round().astype(int)
         return [int(place) for place in np.lexsort((b, a))[kept]]
 

@@ -25,8 +25,11 @@ MOST_LABELS = 2000  # Distinct ones. More than this is free text, or the wrong c
 MOST_CELLS = 100_000_000  # Of the learner's matrix, a row per example and a column per value: 800 MB.
 FEW_ROWS = 20  # Up to this many may all differ in a real feature.
 SPLIT = {"train", "test"}
-EMPTY_SLOTS = "Some labels leave a slot empty, which the thesis's method does only below MinLabel (§8.3.2)."
-FIFTHS = "holding out each fifth in turn"
+BRITTLE = (
+    "With several slots the thesis's method is brittle (§8.3). It needs MinExplain near 0.95, and leaves"
+    " a slot empty only below MinLabel. --parameters sets them."
+)
+FIFTHS = "holding out a fifth at a time"
 
 
 @dataclass(frozen=True)
@@ -95,8 +98,8 @@ def learn_from(
         if whole:
             options["phrases"] = sorted({each for item in items for each in item.labels})
         learned = replace(_from_items(_only(items, (), options), hold_out, options), notes=notes)
-    if learned.lexicon.settings.method == "thesis" and any(not all(each) for each in learned.lexicon.labels):
-        learned = replace(learned, notes=[*learned.notes, EMPTY_SLOTS])
+    if learned.lexicon.settings.method == "thesis" and len(learned.lexicon.slots) > 1:
+        learned = replace(learned, notes=[*learned.notes, BRITTLE])
     learned.lexicon.metadata["examples"] = len(learned.lexicon.examples)
     if language:
         learned.lexicon.metadata.setdefault("language", language.strip().casefold())
@@ -149,13 +152,13 @@ def table_items(
         for n in unlabelled[:1]
     ]
     values = {name: {cell for cell in cells if isinstance(cell, str)} for name, cells in columns.items()}
-    for name, each in values.items():
-        if len(each) > MAX_VALUES:
+    for name, seen in values.items():
+        if len(seen) > MAX_VALUES:
             raise InputError(
-                f'Column "{name}" has {len(each):,} different values, past the limit of {MAX_VALUES:,}.'
+                f'Column "{name}" has {len(seen):,} different values, past the limit of {MAX_VALUES:,}.'
                 " If it only identifies rows, name it in --ignore."
             )
-        if len(each) == len(table.rows) > FEW_ROWS:
+        if len(seen) == len(table.rows) > FEW_ROWS:
             notes.append(
                 f'Column "{name}" differs in every row. If it only identifies them, name it in --ignore.'
             )
@@ -287,7 +290,8 @@ def _from_home(
         raise InputError(
             f"{home.folder} has no labels. List each scenario and its label in label/{language}."
         )
-    name, finals, labels = choose("language", language, known), home.finals(), {}
+    name, finals = choose("language", language, known), home.finals()
+    labels: dict[str, str] = {}
     for path in (home.folder / "label" / f"{name}.model", home.folder / "label" / name):
         labels |= verblearn.read_labels(path) if path.exists() else {}
     parts = verblearn.read_dataset(dataset) if dataset else verblearn.Dataset(list(finals))

@@ -12,7 +12,7 @@ from verbarm.pictures.lettering import Lettering
 from verbarm.pictures.paper import BLUE, GREY, RED, bare, sheet
 from verbarm_lexicon import History, Lexicon, Sense
 
-COLOURS = 10  # In matplotlib's cycle.
+COLOURS = 10  # In matplotlib's cycle. Rarer senses are black.
 MOST_FEATURES = 5  # In the legend's line for a sense.
 
 
@@ -81,7 +81,9 @@ def _leaves(history: History, roots: list[Sense]) -> tuple[list[str], dict[str, 
     """The initial senses in an order in which no kept branches cross, and every sense's colour."""
     groups = {leaf.name: [leaf.name] for leaf in history.leaves}
     parents = {merge.child.name: merge.parents for merge in history.merges if merge.kept}
-    colours = {sense.name: f"C{number % COLOURS}" for number, sense in enumerate(roots)}
+    colours = {
+        sense.name: f"C{number}" if number < COLOURS else "black" for number, sense in enumerate(roots)
+    }
     for name in reversed(parents):
         colours |= {parent.name: colours[name] for parent in parents[name]}
     for name, (first, second) in parents.items():

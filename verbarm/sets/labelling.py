@@ -84,7 +84,7 @@ def import_labels(
             )
         else:
             responses += [(name, speaker, said, each) for each in labels]
-            counts.update(labels or [None])
+            counts.update([*labels] if labels else {None: 1})
             continue
         raise sheet.error(row, f"{cause}. Nothing was stored")
     if not responses:

@@ -11,7 +11,9 @@ from verbarm.sets.scenario_set import ScenarioSet
 from verbarm.storage import claim
 from verbarm.verblearn import files
 from verbarm.verblearn.files import Dataset, File, FStruct, Grounded, ParameterFile, Ungrounded
+from verbarm_lexicon import Parameters
 
+PARAMETERS = Parameters(min_explain=0.95)  # Figure 6.3, with what §8.3 needed for several slots.
 TESTED = 6  # The thesis tests on every sixth scenario (§8.2.3).
 HAND = {"_hand_off": "false", "_hand_touching": "true"}  # How an environment's name ends, and `contact`.
 # The thesis's SLIDE takes its direction from the elbow. Ours is given a direction, and the elbow follows.
@@ -137,7 +139,7 @@ def export(scenarios: ScenarioSet | File, out: File) -> Home:
         for feature, value in final.items():
             values.setdefault(feature, dict.fromkeys(VALUES.get(feature, ())))[value] = None
     motor, world = ({f: list(v) for f, v in values.items() if (f in WORLD) == own} for own in (False, True))
-    files.write_parameters(home.folder / "param" / "default", ParameterFile(motor=motor, world=world))
+    files.write_parameters(home.folder / "param" / "default", ParameterFile(PARAMETERS, motor, world))
     tested = list(finals)[TESTED - 1 :: TESTED]
     trained = [name for number, name in enumerate(finals, 1) if number % TESTED]
     files.write_dataset(home.folder / "dataset" / "default", Dataset(trained, tested, tested))
