@@ -95,7 +95,9 @@ class Curriculum:
             for name in names:
                 self._posed(name, rng)
             return names
-        return [verb for verb in self.informant.verbs if not self.objects or self._try(verb, verb, rng)]
+        on_request = verbarm_assets.table(BENCHMARK)["on_request"].get(self.informant.language, ())
+        usual = (verb for verb in self.informant.verbs if verb not in on_request)
+        return [verb for verb in usual if not self.objects or self._try(verb, verb, rng)]
 
     def draw(self, seed: int, choice: str | None = None) -> Task:
         """The task of a seed, with this verb or command, or else any of the choices."""
