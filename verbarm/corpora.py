@@ -121,7 +121,7 @@ def table_items(
 ) -> tuple[list[Item], list[str]]:
     """A table's labelled rows, with every other column as a feature; and notes on what was passed over."""
     said, group = label_column(table, label), hold_out and table.column(hold_out)
-    skipped = {said, group, *map(table.column, _listed(ignore))}
+    skipped = {said, group or said, *map(table.column, _listed(ignore))}
     if language and "language" in table.columns:
         spoken = table.text("language")
         wanted = choose("language", language, sorted(set(filter(None, spoken))))
@@ -146,7 +146,8 @@ def table_items(
             raise table.error(row, f'column "{group}" is blank, so the row cannot be held out')
 
     textual = set(map(table.column, _listed(discrete)))
-    columns = {name: _feature(table, name, name in textual) for name in table.columns if name not in skipped}
+    features = sorted(set(table.columns) - skipped)  # So that the order of columns changes nothing.
+    columns = {name: _feature(table, name, name in textual) for name in features}
     notes = [
         f"Rows with no label are left out: {len(unlabelled):,}, the first being row {n}."
         for n in unlabelled[:1]

@@ -123,6 +123,13 @@ def test_explain_and_predict_use_a_learned_lexicon(file, tmp_path):
     assert "'=A1,in,8.5,yank" in (tmp_path / "out.csv").read_text()
 
 
+def test_explain_takes_a_stored_scenario_or_does_a_command(small_set, agent):
+    scenario = next(each for each in small_set if each.succeeded)
+    why = run("explain", scenario.id, "--set", small_set.folder)
+    assert why["features"] == agent.lexicon.familiar(scenario.features)
+    assert run("explain", "shove", "left", "--do")["label"] == agent.do("shove left").label
+
+
 def stored(scenarios):
     with closing(sqlite3.connect(scenarios.labels.path)) as database:
         query = (

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import verbarm
 from verbarm.cli.common import AnyLanguage, Jobs, Json, Language, LexiconFile, Seed, SetFolder, report
@@ -136,8 +136,10 @@ def explain(
     folder: Annotated[
         Path | None, Option("--set", metavar="SET", help="The set that has the scenario.")
     ] = None,
+    do: Annotated[bool, Option("--do", help="Obey WHAT, and explain the label of what was done.")] = False,
     language: AnyLanguage = None,
     lexicon: LexiconFile = None,
+    seed: Seed = 0,
     top: Annotated[int, Option(min=1, help="How many labels to rank.")] = 5,
     log: Annotated[bool, Option("--log", help="Print a word's merge log, as in the thesis.")] = False,
     json: Json = False,
@@ -147,29 +149,35 @@ def explain(
     from verbarm_lexicon.history import printed
 
     known, text = chosen_lexicon(language, lexicon), " ".join(terms)
-    if not folder and "=" not in text:
+    if not (folder or do or "=" in text):
         senses = known.senses(text)
         full = str(known.history(text)) if log else "\n".join(map(printed, senses))
         found = [{"name": each.name, "examples": each.count, "prototype": each.prototype} for each in senses]
         return report(json, {"senses": found, "text": full}, full)
     if log:
         raise InputError("--log prints the merges of a word. Give one, as in `verbarm explain push --log`.")
-    if not folder:
+    if do:
+        episode = verbarm.Agent(lexicon=known).do(text, seed=seed)
+        if not episode.succeeded:
+            report(json, {"failure": episode.failure}, f"It failed, so it has no label: {episode.failure}.")
+            raise Exit(1)
+        fstruct = known.familiar(episode.features)
+    elif not folder:
         fstruct = typed_fstruct(known, text)
     elif scenario := next((each for each in verbarm.ScenarioSet(folder) if each.id == text.casefold()), None):
         fstruct = known.familiar(scenario.features)
     else:
         raise InputError(f'{folder} has no scenario "{text}". An id looks like "sc000000".')
     ranked, why = known.rank(fstruct, top=top), known.explain(fstruct)
-    report(json, explanation_json(why, ranked), explanation_text(why, ranked))
+    report(json, _explained_json(why, ranked), _explained(why, ranked))
 
 
-def explanation_text(why: "Explanation", ranked: list[tuple[str, float]]) -> str:
+def _explained(why: "Explanation", ranked: list[tuple[str, float]]) -> str:
     """An explanation and the ranked labels, for a person."""
     return "\n".join([str(why), "Likeliest labels:", *(f"{p:8.1%}  {words}" for words, p in ranked)])
 
 
-def explanation_json(why: "Explanation", ranked: list[tuple[str, float]]) -> dict[str, Any]:
+def _explained_json(why: "Explanation", ranked: list[tuple[str, float]]) -> dict[str, Any]:
     """The same, for a program."""
     choices = [
         {name: getattr(each, name) for name in ("slot", "probability", "evidence", "prior")}
