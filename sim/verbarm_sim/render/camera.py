@@ -22,12 +22,17 @@ def check_size(size: Size) -> None:
 class Lens(NamedTuple):
     """A camera at any angle, for one size of picture."""
 
-    eye: Array
-    projection: Array  # As `Camera.projection`.
+    projection: Array  # (3, 4): from a point in the world to (column, row, 1) × depth.
+    rays: Array  # (3, 4): from (column, row, 1) to a direction that gains a metre of depth; then the eye.
 
-    def carried(self, position: Array, rotation: Array) -> "Lens":
-        """The lens as seen from outside, when the frame that it is fixed in has this pose."""
-        return Lens(position + rotation @ self.eye, self.projection @ rotation.T)
+    def carried(self, frame: Array) -> "Lens":
+        """The lens as seen from outside a frame (4, 4) that it is fixed in."""
+        rotation, position = frame[:3, :3], frame[:3, 3]
+        projection, rays = self.projection.copy(), rotation @ self.rays
+        projection[:, :3] = turned = self.projection[:, :3] @ rotation.T
+        projection[:, 3] -= turned @ position
+        rays[:, 3] += position
+        return Lens(projection, rays)
 
 
 @dataclass(frozen=True)
@@ -71,4 +76,8 @@ class Camera:
 
     def lens(self, size: Size) -> Lens:
         """The camera, ready to take pictures of one size."""
-        return Lens(np.array(self.eye), self.projection(size))
+        projection = self.projection(size)
+        return Lens(
+            np.column_stack([projection, -projection @ self.eye]),
+            np.column_stack([np.linalg.inv(projection), self.eye]),
+        )

@@ -6,88 +6,91 @@ import numpy as np
 
 from verbarm_sim.render import tiles
 from verbarm_sim.render.camera import Lens, Size
-from verbarm_sim.render.coverage import any_coverage, coverage
+from verbarm_sim.render.compiled import aligned_record, entry_point, vector
+from verbarm_sim.render.coverage import Grid, Mask, empty_grid, place
+from verbarm_sim.render.lists import Lists
 from verbarm_sim.render.meshes import Meshes
-from verbarm_sim.render.parts import MESH
+from verbarm_sim.render.parts import Parts
+from verbarm_sim.render.pixels import TILE
+from verbarm_sim.render.shadows import FOOTPRINT, SUN_CELLS, TO_SUN_GRID
 from verbarm_sim.render.stage import Pose, Stage
-from verbarm_sim.render.tiles import SUN_CELLS, TILE
-from verbarm_sim.rotations import Array
 
-_SUN_GRID = (SUN_CELLS, SUN_CELLS)
+_TILE_SCALE = np.array([[1 / TILE], [1 / TILE], [1]])
 
 
 class Canvas:
-    """Draws poses of one stage through one camera. What it drew before never shows in the result."""
+    """Draws poses of one stage into its `layers`. What it drew before never shows in them.
+
+    `colour` asks for the pixels, and `geometry` for the depth and the segmentation.
+    """
 
     def __init__(
         self, stage: Stage, lens: Lens, size: Size, *, colour: bool = True, geometry: bool = False
     ) -> None:
-        width, height = size
-        self._stage = stage
-        self._tile_grid = (math.ceil(height / TILE), math.ceil(width / TILE))
-        self._footprints = np.zeros(self._tile_grid, tiles.FOOTPRINT)
-        self._work = np.zeros(1, tiles.WORKSPACE)[0]
-        self.layers = tiles.Layers(
-            np.empty((height * colour, width, 3), np.uint8),
-            np.empty((height * geometry, width, 1), np.float32),
-            np.empty((height * geometry, width, 1), np.uint8),
+        (width, height), count = size, len(stage.parts)
+        rows, columns = math.ceil(height / TILE), math.ceil(width / TILE)
+        self._whole_tiles = tiles.Layers(
+            np.empty((rows * TILE * colour, columns * TILE * 3), np.uint8),
+            np.empty((rows * TILE * geometry, columns * TILE, 1), np.float32),
+            np.empty((rows * TILE * geometry, columns * TILE, 1), np.uint8),
         )
-        self._meshes = Meshes(stage, size)
+        pixels, depth, segmentation = self._whole_tiles
+        pixels = pixels.reshape(-1, columns * TILE, 3)
+        self.layers = tiles.Layers._make(layer[:height, :width] for layer in (pixels, depth, segmentation))
+        self._by_camera, self._by_sun = (
+            empty_grid(rows, columns, count),
+            empty_grid(SUN_CELLS, SUN_CELLS, count),
+        )
+        self._by_sun.projection[:] = TO_SUN_GRID
+        self._footprints = np.zeros((rows, columns), FOOTPRINT)
+        self._work = aligned_record(tiles.WORKSPACE)
+        self._lists = Lists(*np.zeros((3, count + 1), np.uint32), np.zeros(count, bool))
+        self._meshes, self._moved = Meshes(stage, size), np.zeros(count, bool)
+        self._shown = stage.parts  # Any will do, until something is drawn.
+        self._blank = True
         self.aim(lens)
 
     def aim(self, lens: Lens) -> None:
         """Move the camera."""
-        self._eye, self._to_tiles = lens.eye, lens.projection / [[TILE], [TILE], [1]]
-        self._work["eye"], self._work["to_direction"] = lens.eye, np.linalg.inv(lens.projection)
-        self._work["forward"] = lens.projection[2]
-        self._meshes.aim(lens)
-        self._shown: Pose | None = None
+        self._lens, self._aimed = lens, True
 
     def draw(self, pose: Pose) -> None:
         """Bring `layers` up to date with a pose."""
-        if self._shown is None:
-            moved = np.ones(len(pose.parts), bool)
-            stale_tiles, stale_sun_cells = np.ones(self._tile_grid, bool), np.ones(_SUN_GRID, bool)
-        else:
-            moved = (pose.boxes != self._shown.boxes).any((1, 2))
-            changed = moved | (pose.parts["colour"] != self._shown.parts["colour"]).any(1)
-            shadow_moved = moved & self._stage.casts_shadow
-            boxes = np.stack([self._shown.boxes, pose.boxes], 1)
-            stale_tiles = any_coverage(
-                self._seen_by_camera(boxes[changed]).reshape(-1, 8, 3), self._tile_grid
-            )
-            stale_sun_cells = any_coverage(_seen_by_sun(boxes[shadow_moved]).reshape(-1, 8, 3), _SUN_GRID)
-        self._meshes.update(pose, moved)
-        candidates = tiles.Candidates(
-            by_tile=coverage(
-                self._seen_by_camera(pose.boxes), self._tile_grid, np.ones(len(pose.parts), bool)
-            ),
-            by_sun_cell=coverage(_seen_by_sun(pose.boxes), _SUN_GRID, self._stage.casts_shadow).reshape(
-                SUN_CELLS**2, -1
-            ),
-            heights=pose.boxes[..., 2].max(1),
-            seen=np.empty(len(pose.parts), bool),
-            shading=np.empty(len(pose.parts), bool),
-            spare=np.empty(len(pose.parts), bool),
-            concave=pose.parts["kind"] == MESH,
+        if self._aimed:
+            np.multiply(self._lens.projection, _TILE_SCALE, self._by_camera.projection)
+            self._work["lens"] = self._lens.rays
+            self._by_camera.stale.fill(True)
+        _place_parts(
+            pose.parts, self._shown, self._blank, self._aimed, self._by_camera, self._by_sun, self._moved
         )
+        self._meshes.update(pose, self._lens, self._moved, aimed=self._aimed)
         tiles.draw_tiles(
-            self.layers,
+            self._whole_tiles,
             self._work,
             pose.parts,
             self._meshes.rasters,
-            candidates,
+            self._by_camera,
+            self._by_sun,
             self._footprints,
-            stale_tiles,
-            stale_sun_cells.ravel(),
+            self._lists,
         )
-        self._shown = pose
-
-    def _seen_by_camera(self, points: Array) -> Array:
-        seen: Array = (points - self._eye) @ self._to_tiles.T
-        return seen
+        self._by_camera.stale.fill(False)
+        self._by_sun.stale.fill(False)
+        self._shown, self._blank, self._aimed = pose.parts, False, False
 
 
-def _seen_by_sun(points: Array) -> Array:
-    seen: Array = points @ tiles.TO_SUN_GRID.T + tiles.SUN_GRID_ORIGIN
-    return seen
+@entry_point
+def _place_parts(
+    parts: Parts, shown: Parts, blank: bool, aimed: bool, by_camera: Grid, by_sun: Grid, moved: Mask
+) -> None:
+    """Update the grids for the parts that differ from those shown, and note which have moved."""
+    for number in range(len(parts)):
+        part, before = parts[number], shown[number]
+        moved[number] = blank
+        for corner in range(8):
+            for axis in range(3):
+                moved[number] |= part.corners[corner, axis] != before.corners[corner, axis]
+        if moved[number] or aimed or vector(part.colour) != vector(before.colour):
+            place(by_camera, number, part.corners)
+        if moved[number] and part.casts_shadow:
+            place(by_sun, number, part.corners)

@@ -1,10 +1,11 @@
 """What the compiled code shares: its decorators, and vectors held in registers.
 
-A frame is fast because the loops over rays run eight rays at a time. They do so only while they stay
+A frame is fast because the loops over rays run 8 or 16 rays at a time. They do so only while they stay
 in single precision, so wrap every literal in `f32`, and while all that they call is `@inlined`. They
 avoid writing only on a condition, which on some processors costs more than all their arithmetic.
 """
 
+import warnings
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -20,11 +21,21 @@ Matrix = tuple[Vector, Vector, Vector]
 Record = Any  # One row of a structured array. Compiled code reads its fields as attributes.
 
 f32 = cast(Callable[[float], float], np.float32)
+unsigned = cast(
+    Callable[[float], int], np.uint32
+)  # As an index, it is spared the test for counting from the end.
+whole = cast(Callable[[float], int], np.int64)  # numba compiles a callee afresh for each bare literal.
+CACHE_LINE = 64  # Bytes.
 
 # numba's cache notices edits to an entry point's own file and to its arguments' types, but not to the
 # files that it calls into. Naming a field after this makes it notice those too.
 SOURCE_STAMP = (
     f"source_{zlib.crc32(b''.join(map(Path.read_bytes, sorted(Path(__file__).parent.glob('*.py')))))}"
+)
+
+_NO_CACHE = (
+    "verbarm has nowhere to keep its compiled renderer, so every run will compile it. "
+    "Set NUMBA_CACHE_DIR to a folder that you can write to."
 )
 
 _njit: Any = numba.njit  # Its type stubs leave out the options that shorten compilation.
@@ -38,7 +49,12 @@ _OPTIONS: dict[str, Any] = {
 
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls, and keep the machine code on disk."""
-    return cast(Function, _njit(cache=True, **_OPTIONS)(function))
+    dispatcher = _njit(**_OPTIONS)(function)
+    try:
+        dispatcher.enable_caching()
+    except RuntimeError:  # Neither the installation nor the user's cache folder can be written to.
+        warnings.warn(_NO_CACHE, stacklevel=1)
+    return cast(Function, dispatcher)
 
 
 def compiled(function: Function) -> Function:
@@ -49,6 +65,19 @@ def compiled(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Compile a small function into each of its callers."""
     return cast(Function, _njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+def spliced(function: Function) -> Function:
+    """Copy a function's source into its caller's. numba optimises all that a function calls once more, so
+    each layer of calls that is spliced away saves seconds of compiling.
+    """
+    return cast(Function, _njit(inline="always", **_OPTIONS)(function))
+
+
+def aligned_record(dtype: np.dtype[np.void]) -> Record:
+    """A zeroed record that starts on a cache line, so that no vector of rays lies across two."""
+    room = np.zeros(dtype.itemsize + CACHE_LINE, np.uint8)
+    return np.frombuffer(room.data, dtype, 1, -room.ctypes.data % CACHE_LINE)[0]
 
 
 def constant(values: Any) -> Vector:

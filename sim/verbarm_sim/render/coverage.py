@@ -1,67 +1,93 @@
 """Which parts may cover which cells of a grid: the picture's tiles, or the scene as the sun sees it."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from verbarm_sim.render.compiled import compiled, entry_point
+from verbarm_sim.render.compiled import clamp, compiled, inlined, unsigned
 from verbarm_sim.rotations import Array
 
 Mask = NDArray[np.bool_]
 
-_NEAR = 1e-3  # m. A corner nearer to the eye's plane than this has no useful place in the picture.
+_NEAR = 1e-4  # m. What is nearer to the eye's plane than this has no place in the picture.
 _SLACK = 0.01  # Cells, for rounding.
-_BEYOND = 1e9
+_CORNERS, _EDGES = 8, 12
 
 
-def coverage(boxes: Array, shape: tuple[int, int], wanted: Mask) -> Mask:
-    """Whether each wanted box overlaps each cell (rows, columns, boxes).
+class Grid(NamedTuple):
+    """Cells, and the boxes that overlap them."""
 
-    Boxes are corners (N, 8, 3) as (column, row, 1) × depth, ordered as by `parts.corners`.
-    """
-    covered = np.zeros((*shape, len(boxes)), bool)
-    _mark(boxes[wanted], np.flatnonzero(wanted), covered)
-    return covered
+    projection: Array  # (3, 4): from the world to (column, row, 1) × depth.
+    covered: Mask  # (rows, columns, boxes)
+    stale: Mask  # (rows, columns): where a box has come or gone.
+    spans: NDArray[
+        np.int32
+    ]  # (boxes, rows, 2): the first column that a box covers, and the one after its last.
+    points: Array  # Room for a box's projected corners, and for where its edges are cut off.
 
 
-def any_coverage(boxes: Array, shape: tuple[int, int]) -> Mask:
-    """Whether any box overlaps each cell (rows, columns)."""
-    covered = np.zeros((*shape, 1), bool)
-    _mark(boxes, np.zeros(len(boxes), int), covered)
-    return covered[..., 0]
+def empty_grid(rows: int, columns: int, boxes: int) -> Grid:
+    """A grid that no box has been placed in, and that is all stale."""
+    return Grid(
+        np.zeros((3, 4)),
+        np.zeros((rows, columns, boxes), bool),
+        np.ones((rows, columns), bool),
+        np.zeros((boxes, rows, 2), np.int32),
+        np.zeros((_CORNERS + _EDGES, 3)),
+    )
+
+
+@inlined
+def _fill(grid: Grid, number: int, covered: bool) -> None:
+    for row in range(len(grid.stale)):
+        for column in range(unsigned(grid.spans[number, row, 0]), unsigned(grid.spans[number, row, 1])):
+            grid.covered[row, column, unsigned(number)], grid.stale[row, column] = covered, True
 
 
 @compiled
-def _span(box: Array, top: float, bottom: float) -> tuple[float, float]:
-    """How far left and right a box's twelve edges reach, between two heights in the grid."""
-    left, right = _BEYOND, -_BEYOND
-    for start in range(8):
-        for axis in (1, 2, 4):
-            if start & axis:
-                continue
-            x0, y0 = box[start, 0] / box[start, 2], box[start, 1] / box[start, 2]
-            x1, y1 = box[start + axis, 0] / box[start + axis, 2], box[start + axis, 1] / box[start + axis, 2]
-            if max(y0, y1) >= top and min(y0, y1) <= bottom:
-                slope = (x1 - x0) / (y1 - y0) if y1 != y0 else 0.0
-                x0 += slope * (min(max(y0, top), bottom) - y0)
-                x1 += slope * (min(max(y1, top), bottom) - y1)
-                left, right = min(left, x0, x1), max(right, x0, x1)
-    return left - _SLACK, right + _SLACK
+def _include_line(spans: NDArray[np.int32], columns: int, start: Array, end: Array) -> None:
+    """Widen each row's span to hold a line between two projected points."""
+    x, y = start[0] / start[2], start[1] / start[2]
+    end_x, end_y = end[0] / end[2], end[1] / end[2]
+    top, bottom, slope = min(y, end_y), max(y, end_y), (end_x - x) / (end_y - y) if end_y != y else 0.0
+    rows = float(len(spans))
+    for row in range(
+        unsigned(clamp(top - _SLACK, 0.0, rows)), unsigned(clamp(bottom + _SLACK + 1, 0.0, rows))
+    ):
+        low, high = max(top, row - _SLACK), min(bottom, row + 1 + _SLACK)
+        one = x + slope * (min(max(y, low), high) - y)
+        other = end_x + slope * (min(max(end_y, low), high) - end_y)
+        spans[row, 0] = min(spans[row, 0], max(min(one, other) - _SLACK, 0.0))
+        spans[row, 1] = max(spans[row, 1], min(max(one, other) + _SLACK + 1, columns))
 
 
-@entry_point
-def _mark(boxes: Array, layers: NDArray[np.int_], covered: Mask) -> None:
-    rows, columns, _ = covered.shape
-    for number in range(len(boxes)):
-        box, behind, top, bottom = boxes[number], 0, _BEYOND, -_BEYOND
-        for corner in range(8):
-            behind += box[corner, 2] < _NEAR
-            row = box[corner, 1] / max(box[corner, 2], _NEAR)
-            top, bottom = min(top, row - _SLACK), max(bottom, row + _SLACK)
-        if behind == 8:
-            continue
-        if behind:  # It passes beside the eye, so it could be anywhere in the picture.
-            top, bottom = 0, rows
-        for row in range(int(max(top, 0)), int(min(bottom + 1, rows))):
-            left, right = (0.0, _BEYOND) if behind else _span(box, row - _SLACK, row + 1 + _SLACK)
-            for column in range(int(max(left, 0)), int(min(right + 1, columns))):
-                covered[row, column, layers[number]] = True
+@compiled
+def place(grid: Grid, number: int, box: Array) -> None:
+    """Move a box to new corners (8, 3), ordered as by `parts.corners`."""
+    _fill(grid, number, np.bool_(False))
+    spans, points, columns = grid.spans[number], grid.points, grid.stale.shape[1]
+    for row in range(len(spans)):
+        spans[row, 0], spans[row, 1] = columns, 0
+    for corner in range(_CORNERS):
+        for axis in range(3):
+            way = grid.projection[axis]
+            points[corner, axis] = (
+                way[0] * box[corner, 0] + way[1] * box[corner, 1] + way[2] * box[corner, 2] + way[3]
+            )
+    cut = _CORNERS
+    for corner in range(_CORNERS):
+        for axis in range(3):
+            other = corner ^ (1 << axis)
+            start, end = points[corner], points[other]
+            if start[2] >= _NEAR and end[2] >= _NEAR and corner < other:
+                _include_line(spans, columns, start, end)
+            elif start[2] >= _NEAR > end[2]:  # It passes beside the eye, and is cut off there.
+                share = (start[2] - _NEAR) / (start[2] - end[2])
+                for each in range(3):
+                    points[cut, each] = start[each] + share * (end[each] - start[each])
+                _include_line(spans, columns, start, points[cut])
+                for earlier in range(_CORNERS, cut):
+                    _include_line(spans, columns, points[earlier], points[cut])
+                cut += 1
+    _fill(grid, number, np.bool_(True))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from verbarm_sim.render.camera import Camera, Size, check_size
+from verbarm_sim.render.camera import Camera, Lens, Size, check_size
 from verbarm_sim.render.canvas import Canvas
 from verbarm_sim.render.stage import BACKGROUND, BODY, FIRST_OBJECT, TABLE, Stage, State
 from verbarm_sim.render.tiles import FARTHEST as FAR
@@ -44,15 +44,9 @@ class Eyes:
         self._stage = Stage(scene, human())
         self._lit_at = np.array([LIT_AT * s.slider.travel if s.slider else np.inf for s in scene.objects])
         self._wrist_lens = WRIST_CAMERA.lens(size)
-        self._fixed = self._canvas([view for view in views if not view.startswith("wrist_")], size)
-        self._wrist = self._canvas([view for view in views if view.startswith("wrist_")], size)
-        self._layers = {
-            view: getattr(
-                (self._wrist if view.startswith("wrist_") else self._fixed).layers,
-                view.removeprefix("wrist_"),
-            )
-            for view in views
-        }
+        self._layers: dict[str, NDArray[Any]] = dict.fromkeys(views, np.empty(0))
+        self._fixed = self._canvas(VIEWS[:3], FIXED_CAMERA.lens(size), size)
+        self._wrist = self._canvas(VIEWS[3:], self._wrist_lens, size)
 
     def see(self, joint_angles: Array, object_poses: Array, object_joints: Array) -> dict[str, NDArray[Any]]:
         """A new array for each view, from angles (J), poses (N, 7) and sliders' travels (N) alone.
@@ -65,14 +59,17 @@ class Eyes:
         if self._fixed:
             self._fixed.draw(pose)
         if self._wrist:
-            self._wrist.aim(self._wrist_lens.carried(pose.positions[_PALM], pose.rotations[_PALM]))
+            self._wrist.aim(self._wrist_lens.carried(pose.frames[_PALM]))
             self._wrist.draw(pose)
         return {view: layer.copy() for view, layer in self._layers.items()}
 
-    def _canvas(self, views: list[str], size: Size) -> Any:
-        if not views:
+    def _canvas(self, offered: Sequence[str], lens: Lens, size: Size) -> Canvas | None:
+        """A canvas for one camera's three views, if any is wanted."""
+        colour, *geometry = (view in self._layers for view in offered)
+        if not (colour or any(geometry)):
             return None
-        colour = [view.endswith("pixels") for view in views]
-        return Canvas(
-            self._stage, FIXED_CAMERA.lens(size), size, colour=any(colour), geometry=not all(colour)
-        )
+        canvas = Canvas(self._stage, lens, size, colour=colour, geometry=any(geometry))
+        self._layers |= {
+            view: layer for view, layer in zip(offered, canvas.layers, strict=True) if view in self._layers
+        }
+        return canvas

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,7 @@ def person_in_room() -> list[int]:
     return [number for number, table in enumerate(_looks()["room"]) if table["paint"] in ("skin", "trousers")]
 
 
+@lru_cache(4)
 def table_legs(table: Solid) -> tuple[Shape, ...]:
     """A leg from under each corner of the table down to the floor, in the table's frame."""
     legs = _looks()["table_legs"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verbarm_sim.render.compiled import along, compiled, constant, dot, f32, inlined, mix, ramp, scaled
+from verbarm_sim.render.compiled import along, clamp, constant, dot, f32, inlined, mix, ramp, scaled, unsigned
 from verbarm_sim.rotations import Array, Vector
 
 PLAIN, PORES, GRAIN, STEEL = range(4)
@@ -42,8 +42,8 @@ TRIM_SHARE = 0.16  # Of a metal part's half width, is bare steel.
 LAMP_GLOW = 4.0  # Times its own colour: enough to saturate even where only ambient light falls.
 DARK_GLASS, DARK_TINT = 0.06, 0.06  # An unlit lamp's grey, and the share of its colour that is left.
 
-_PERIOD = 16
-_LATTICE = np.random.default_rng(0).random((_PERIOD,) * 3, np.float32)
+_STRIDES = (0x8DA6B343, 0xD8163841, 0xCB1AB31F)  # Large odd numbers that scatter the lattice's planes.
+_SCRAMBLE = 0x2C1B3C6D
 
 
 def lamp_colours(colours: Array, *, lit: bool) -> Array:
@@ -52,27 +52,38 @@ def lamp_colours(colours: Array, *, lit: bool) -> Array:
 
 
 @inlined
-def _cell(coordinate: float) -> tuple[int, int, float]:
-    """The lattice planes on either side of a coordinate, and the eased share of the second."""
-    below = np.floor(coordinate)
-    share = coordinate - below
-    return (
-        int(below) & (_PERIOD - 1),
-        int(below + 1) & (_PERIOD - 1),
-        share * share * (f32(3) - f32(2) * share),
-    )
+def _cell(coordinate: float, stride: int) -> tuple[int, int, float]:
+    """Keys for the lattice planes on either side of a coordinate, and the eased share of the second."""
+    below = np.floor(clamp(coordinate, f32(-1e6), f32(1e6)))
+    share, key = clamp(coordinate - below, f32(0), f32(1)), unsigned(np.int32(below) * stride)
+    return key, unsigned(key + stride), share * share * (f32(3) - f32(2) * share)
 
 
-@compiled
+@inlined
+def _random(key: int) -> float:
+    """From 0 to 1. Looking it up in a table could be done for only one ray at a time."""
+    return f32(np.int32(unsigned(unsigned(key ^ (key >> 15)) * _SCRAMBLE) >> 8)) * f32(2**-24)
+
+
+@inlined
+def _across_plane(x: int, ys: tuple[int, int, float], zs: tuple[int, int, float]) -> float:
+    (y0, y1, y), (z0, z1, z) = ys, zs
+    a, b = _random(unsigned(x + y0 + z0)), _random(unsigned(x + y0 + z1))
+    c, d = _random(unsigned(x + y1 + z0)), _random(unsigned(x + y1 + z1))
+    near, far = a + (b - a) * z, c + (d - c) * z
+    return near + (far - near) * y
+
+
+@inlined
 def _noise(point: Vector) -> float:
     """Smooth noise from 0 to 1, with features one unit across."""
-    (x0, x1, x), (y0, y1, y), (z0, z1, z) = _cell(point[0]), _cell(point[1]), _cell(point[2])
-    total = f32(0)
-    for plane, weight in ((x0, f32(1) - x), (x1, x)):
-        near = _LATTICE[plane, y0, z0] * (f32(1) - z) + _LATTICE[plane, y0, z1] * z
-        far = _LATTICE[plane, y1, z0] * (f32(1) - z) + _LATTICE[plane, y1, z1] * z
-        total += weight * (near + (far - near) * y)
-    return total
+    (x0, x1, x), ys, zs = (
+        _cell(point[0], _STRIDES[0]),
+        _cell(point[1], _STRIDES[1]),
+        _cell(point[2], _STRIDES[2]),
+    )
+    near = _across_plane(x0, ys, zs)
+    return near + (_across_plane(x1, ys, zs) - near) * x
 
 
 @inlined
@@ -82,14 +93,14 @@ def _skewed(point: Vector) -> Vector:
     return scaled((x + x + y + y - z, y + y + z + z - x, z + z + x + x - y), f32(1 / 3))
 
 
-@compiled
+@inlined
 def foam(colour: Vector, point: Vector) -> Vector:
     """A pale sponge, pitted with darker pores."""
     pore = ramp(_noise(scaled(_skewed(point), f32(1 / PORE_SPACING))), 0.62, 0.8)
     return mix(mix(colour, WHITE, f32(FOAM_PALENESS)), scaled(colour, f32(0.6)), pore)
 
 
-@compiled
+@inlined
 def wood(colour: Vector, point: Vector) -> Vector:
     """Stained timber: wavering growth rings round a pith that runs beside the part, nearly along its z."""
     x, y, z = point
@@ -102,7 +113,7 @@ def wood(colour: Vector, point: Vector) -> Vector:
     return stain[0] * ring[0], stain[1] * ring[1], stain[2] * ring[2]
 
 
-@compiled
+@inlined
 def metal(colour: Vector, point: Vector, half: Vector, is_box: bool, reflected: Vector) -> Vector:
     """Dark enamel with streaks of reflected light, and bare steel along a box's edges or round a girth."""
     x, y, z = abs(point[0]), abs(point[1]), abs(point[2])

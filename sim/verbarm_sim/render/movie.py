@@ -6,9 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import av
 import numpy as np
-from av.video.reformatter import VideoReformatter
 from PIL import Image as Pillow
 
 from verbarm_sim.recording import Recording
@@ -65,6 +63,9 @@ def save_movie(
 
 
 def _write_mp4(frames: Iterator[Image], path: Path, size: Size, fps: float) -> None:
+    import av
+    from av.video.reformatter import VideoReformatter
+
     with av.open(path, "w", container_options={"movflags": "faststart"}) as container:
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), X264_OPTIONS)
         codec = stream.codec_context

@@ -1,6 +1,7 @@
 """Parts: shapes in the form that the ray caster reads."""
 
 import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from verbarm_sim.render.compiled import SOURCE_STAMP
 from verbarm_sim.render.materials import MATERIALS
 from verbarm_sim.rotations import Array, matrix
 from verbarm_sim.shapes import Shape
@@ -29,6 +31,10 @@ PART = np.dtype(
         ("painted", "i4"),  # Whether a mesh's colours are those of its vertices.
         ("first_face", "i4"),  # Of a mesh, among those of all the stage's meshes.
         ("owner", "i4"),  # Its label in a segmentation.
+        ("carrier", "i4"),
+        ("casts_shadow", "i4"),
+        ("corners", "f4", (8, 3)),  # Of a box round it.
+        (SOURCE_STAMP, "i4"),
     ]
 )
 _REMEMBERED = 512  # Shapes. Those of the person and the room come up in every movie.
@@ -42,7 +48,6 @@ class Tapered(Shape):
     taper: float = 1.0
 
 
-@lru_cache(_REMEMBERED)
 def corners(shape: Shape) -> Array:
     """The corners (8, 3) of the box round a shape, in its carrier's frame. Bit i of the index is an axis."""
     points: Array = shape.position + _CORNERS * shape.size / 2 @ matrix(shape.orientation).T
@@ -50,8 +55,8 @@ def corners(shape: Shape) -> Array:
 
 
 @lru_cache(_REMEMBERED)
-def part(shape: Shape) -> tuple[Any, ...]:
-    """A shape as one row of PART, in its carrier's frame. Unequal widths make a round shape oval."""
+def part(shape: Shape) -> bytes:
+    """A shape as the bytes of one PART, in its carrier's frame. Unequal widths make a round shape oval."""
     if shape.material not in MATERIALS:
         raise ValueError(f'Cannot draw the material "{shape.material}". Use one of {", ".join(MATERIALS)}.')
     material = MATERIALS[shape.material]
@@ -67,7 +72,12 @@ def part(shape: Shape) -> tuple[Any, ...]:
         "gloss": material.gloss,
         "pattern": material.pattern,
         "painted": bool(shape.mesh and shape.mesh.colours is not None),
-        "first_face": 0,
-        "owner": 0,
+        "casts_shadow": True,
+        "corners": corners(shape),
     }
-    return tuple(fields[name] for name in PART.names or ())
+    return np.array(tuple(fields.get(name, 0) for name in PART.names or ()), PART).tobytes()
+
+
+def joined(parts: Iterable[bytes]) -> Parts:
+    """A new array of parts. NumPy is slow to join structured arrays itself."""
+    return np.frombuffer(bytearray().join(parts), PART)

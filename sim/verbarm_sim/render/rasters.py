@@ -1,6 +1,6 @@
 """Meshes, drawn from rasters.
 
-Rays cannot go through a tree of triangles eight at a time, and one at a time they cost several frames' worth.
+Rays cannot go through a tree of triangles a vector at a time, and singly they cost several frames' worth.
 So a mesh that has moved is rasterised, as the camera and as the sun see it, and rays look their hits up.
 """
 
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verbarm_sim.render.compiled import (
+    SOURCE_STAMP,
     Record,
     along,
     compiled,
@@ -19,17 +20,20 @@ from verbarm_sim.render.compiled import (
     f32,
     get,
     inlined,
-    normalised,
     put,
     rows,
     scaled,
+    transformed,
+    unsigned,
     vector,
+    whole,
 )
 from verbarm_sim.rotations import Array, Vector
 
 FINENESS = 2  # Samples along a pixel, in the camera's raster. Every corner of a pixel is one of them.
 EMPTY = f32(-1e4)
 NEAR = 1e-3  # m. A face that comes nearer to the eye's plane is left out.
+_NARROW = 4  # Samples. In a face no wider, testing them all is quicker than finding where each row starts.
 _SEAM = 1e-4  # Faces overlap by this share, so that rounding lets no sample between two of them.
 # m. A mesh is shaded as if smooth, so the facets near a point on it must not cast their shadows there.
 _OWN_FACETS = f32(0.004)
@@ -50,9 +54,17 @@ VIEW = np.dtype(
         ("width", "i8"),
         ("height", "i8"),
         ("start", "i8"),  # Its first sample.
+        (SOURCE_STAMP, "i8"),
     ]
 )
 FACING = np.dtype([("normals", "f4", (3, 3)), ("colours", "f4", (3, 3))])  # By corner; in linear light.
+
+
+class Room(NamedTuple):
+    """Where `rasterise` works."""
+
+    points: Array  # (vertices, 4): column, row, nearness and depth.
+    faces: NDArray[np.int32]
 
 
 class Rasters(NamedTuple):
@@ -73,52 +85,68 @@ def _narrowed(left: float, right: float, value: float, run: float) -> tuple[floa
 
 @entry_point
 def rasterise(
-    vertices: Array, faces: NDArray[np.int32], projection: Array, room: Array, view: Record, samples: Record
+    vertices: Array, faces: NDArray[np.int32], projection: Array, room: Room, view: Record, samples: Record
 ) -> None:
-    """Fill a view's samples with the nearest faces. `room` (V, 4) is for the projected vertices."""
-    width, height = view.width, view.height
-    for sample in range(np.uint64(width * height)):
+    """Fill a view's samples with the nearest faces."""
+    width, height, points = view.width, view.height, room.points
+    for sample in range(unsigned(width * height)):
         samples[sample].nearness = EMPTY
+    to_place, to_depth = rows(projection), vector(projection[3])
+    shift = projection[0, 3], projection[1, 3], projection[2, 3]
     for vertex in range(len(vertices)):
-        x, y, z = vertices[vertex, 0], vertices[vertex, 1], vertices[vertex, 2]
-        for axis in range(4):
-            way = projection[axis]
-            room[vertex, axis] = way[0] * x + way[1] * y + way[2] * z + way[3]
-        scale = 1 / max(room[vertex, 3], NEAR)
-        room[vertex, 0], room[vertex, 1] = (
-            room[vertex, 0] * scale - view.left,
-            room[vertex, 1] * scale - view.top,
+        point = (
+            np.float64(vertices[vertex, 0]),
+            np.float64(vertices[vertex, 1]),
+            np.float64(vertices[vertex, 2]),
         )
-        room[vertex, 2] *= scale
+        depth = dot(to_depth, point) + projection[3, 3]
+        x, y, nearness = scaled(along(shift, transformed(to_place, point), 1.0), 1 / max(depth, NEAR))
+        points[vertex, 0], points[vertex, 1] = x - view.left, y - view.top
+        points[vertex, 2], points[vertex, 3] = nearness, depth
+    # Many faces of a fine mesh fall between samples. They are sifted out first, which needs no branch.
+    kept = unsigned(0)
     for face in range(len(faces)):
-        a, b, c = (
-            room[np.uint32(faces[face, 0])],
-            room[np.uint32(faces[face, 1])],
-            room[np.uint32(faces[face, 2])],
-        )
-        top, bottom = max(np.ceil(min(a[1], b[1], c[1])), 0.0), min(max(a[1], b[1], c[1]), height - 1.0)
-        first, last = max(np.ceil(min(a[0], b[0], c[0])), 0.0), min(max(a[0], b[0], c[0]), width - 1.0)
+        a, b, c = _corners(points, faces[face])
+        (first, last), (top, bottom) = _extent(a[0], b[0], c[0], width), _extent(a[1], b[1], c[1], height)
+        room.faces[kept] = face
+        kept = unsigned(kept + ((top <= bottom) & (first <= last) & (min(a[3], b[3], c[3]) >= NEAR)))
+    for place in range(kept):
+        face = room.faces[place]
+        a, b, c = _corners(points, faces[unsigned(face)])
+        (first, last), (top, bottom) = _extent(a[0], b[0], c[0], width), _extent(a[1], b[1], c[1], height)
         area = (b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1])
-        if (top > bottom) | (first > last) | (abs(area) < 1e-9) | (min(a[3], b[3], c[3]) < NEAR):
+        if abs(area) < 1e-9:
             continue
         # How the shares u and v of the second and third corners grow along a row, and down a column.
         u_across, u_down = (c[1] - a[1]) / area, (a[0] - c[0]) / area
         v_across, v_down = (a[1] - b[1]) / area, (b[0] - a[0]) / area
-        u_run, v_run, rest_run = _run(u_across), _run(v_across), _run(-u_across - v_across)
         side, near, to_second, to_third = face if area < 0 else ~face, a[2], b[2] - a[2], c[2] - a[2]
-        for row in range(int(top), int(bottom) + 1):
+        for row in range(unsigned(top), unsigned(bottom + 1)):
             u, v = u_down * (row - a[1]) - u_across * a[0], v_down * (row - a[1]) - v_across * a[0]
-            left, right = _narrowed(first, last, u, u_run)
-            left, right = _narrowed(left, right, v, v_run)
-            left, right = _narrowed(left, right, 1 - u - v, rest_run)
-            for column in range(int(np.ceil(min(left, width))), int(max(right + 1, 0.0))):
+            left, right = first, last
+            if last - first > _NARROW:
+                left, right = _narrowed(left, right, u, _run(u_across))
+                left, right = _narrowed(left, right, v, _run(v_across))
+                left, right = _narrowed(left, right, 1 - u - v, _run(-u_across - v_across))
+            column = np.ceil(left)
+            while column <= right:
                 second, third = u + u_across * column, v + v_across * column
-                nearness, here = (
-                    near + to_second * second + to_third * third,
-                    samples[np.uint64(row * width + column)],
-                )
-                if nearness > here.nearness:
+                nearness = near + to_second * second + to_third * third
+                here = samples[unsigned(row * width + whole(column))]
+                if (nearness > here.nearness) & (min(second, third, 1 - second - third) >= -_SEAM):
                     here.nearness, here.face, here.second, here.third = nearness, side, second, third
+                column += 1
+
+
+@inlined
+def _corners(points: Array, face: NDArray[np.int32]) -> tuple[Array, Array, Array]:
+    return points[unsigned(face[0])], points[unsigned(face[1])], points[unsigned(face[2])]
+
+
+@inlined
+def _extent(a: float, b: float, c: float, samples: int) -> tuple[float, float]:
+    """The first sample that a face reaches along one axis, and how far it goes."""
+    return max(np.ceil(min(a, b, c)), 0.0), min(max(a, b, c), samples - 1.0)
 
 
 @inlined
@@ -150,15 +178,15 @@ def meet_mesh(work: Record, count: int, number: int, rasters: Rasters) -> bool:
 
 @compiled
 def shade_by_mesh(work: Record, count: int, number: int, rasters: Rasters) -> bool:
-    """`rays.intersect` for the sun's rays and a mesh."""
-    rays, view, any_stopped = work.sun_rays, rasters.by_sun[number], False
+    """`rays.cast_shadow` for a mesh."""
+    surfaces, view, any_stopped = work.surfaces, rasters.by_sun[number], False
     across, down, up = rows(view.projection)
     for ray in range(count):
-        point = get(rays.origin, ray)
+        point = get(surfaces.point, ray)
         place = _sample_at(view, dot(across, point), dot(down, point))
         height = dot(up, point) + _OWN_FACETS * (work.rays.part[ray] == number)
         if place >= 0 and rasters.samples[place].nearness > height:
-            rays.part[ray], any_stopped = number, True
+            surfaces.sunny[ray], any_stopped = 0, True
     return any_stopped
 
 
@@ -179,7 +207,7 @@ def add_mesh_surface(work: Record, count: int, part: Record, number: int, raster
             facing = rasters.facings[part.first_face + max(sample.face, ~sample.face)]
             x, y, z = scaled(_blended(facing.normals, sample), f32(-1) if sample.face < 0 else f32(1))
             normal = along(along(scaled(to_local[0], x), to_local[1], y), to_local[2], z)
-            put(surfaces.normal, ray, normalised(normal))
+            put(surfaces.normal, ray, normal)
             put(
                 surfaces.colour,
                 ray,

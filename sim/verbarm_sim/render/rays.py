@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verbarm_sim.render.compiled import (
-    SOURCE_STAMP,
-    Matrix,
     Record,
+    aligned_record,
     along,
     clamp,
     compiled,
@@ -18,26 +17,34 @@ from verbarm_sim.render.compiled import (
     get,
     inlined,
     minus,
+    put,
     rows,
     transformed,
     vector,
 )
-from verbarm_sim.render.parts import BOX, CYLINDER, MESH, Parts
+from verbarm_sim.render.parts import BOX, CAPSULE, CYLINDER, Parts
 from verbarm_sim.rotations import Array, Vector
 
 PACKET = 256  # Rays. A packet and its shading fit in the processor's nearest cache.
+VECTOR = 16  # Rays traced at once. Tracing a few spare ones is quicker than finishing one at a time.
 RAYS = np.dtype(
     [
-        ("origin", "f4", (3, PACKET)),
         ("direction", "f4", (3, PACKET)),
         ("distance", "f4", PACKET),  # To the nearest hit so far, in lengths of `direction`; or FAR.
         ("part", "i4", PACKET),  # The part hit there, or NO_PART.
-        (SOURCE_STAMP, "i8", 8),
+        ("origin", "f4", 3),  # Which they share.
+        ("padding", "i4", 13),  # To the end of the cache line.
     ]
 )
 FAR = f32(1e4)
 NO_PART = -1
 _TINY = f32(1e-12)  # Keeps rays that run exactly along an axis from dividing by zero.
+
+
+@inlined
+def whole_vectors(count: int) -> int:
+    """A count of rays, rounded up. A loop to this needs no code for a remainder."""
+    return (count + (VECTOR - 1)) & (2 * PACKET - VECTOR)
 
 
 @inlined
@@ -72,24 +79,22 @@ def _hit_sphere(origin: Vector, direction: Vector, height: float, radius: float)
 
 
 @inlined
-def _hit_side(
-    origin: Vector, direction: Vector, radius: float, slope: float, low: float, high: float
-) -> float:
-    """The cone whose radius at height z is radius − slope × z, between two heights."""
+def _hit_cone(origin: Vector, direction: Vector, radius: float, slope: float) -> tuple[float, float]:
+    """The distance and height of a hit on the endless cone whose radius at height z is radius − slope × z."""
     (x, y, z), (u, v, w) = origin, direction
     here, narrowing = radius - slope * z, slope * w
     distance = _entering_root(
         u * u + v * v - narrowing * narrowing, x * u + y * v + narrowing * here, x * x + y * y - here * here
     )
-    height = z + distance * w
-    return distance if (height >= low) & (height <= high) else FAR
+    return distance, z + distance * w
 
 
 @inlined
 def _hit_cylinder(origin: Vector, direction: Vector, half: Vector) -> float:
     to_cap = (-np.copysign(half[2], direction[2]) - origin[2]) / (direction[2] + _TINY)
     x, y, _ = along(origin, direction, to_cap)
-    to_side = _hit_side(origin, direction, half[0], f32(0), -half[2], half[2])
+    to_side, height = _hit_cone(origin, direction, half[0], f32(0))
+    to_side = to_side if abs(height) <= half[2] else FAR
     return to_cap if x * x + y * y <= half[0] * half[0] else to_side
 
 
@@ -115,11 +120,15 @@ def capsule_profile(part: Record) -> Profile:
 def _hit_capsule(origin: Vector, direction: Vector, profile: Profile) -> float:
     bottom, top, bottom_radius, top_radius, sine, secant = profile
     low, high = bottom + bottom_radius * sine, top + top_radius * sine
-    return min(
-        _hit_side(origin, direction, (bottom_radius + bottom * sine) * secant, sine * secant, low, high),
-        _hit_sphere(origin, direction, bottom, bottom_radius),
-        _hit_sphere(origin, direction, top, top_radius),
+    radius, slope = (bottom_radius + bottom * sine) * secant, sine * secant
+    to_side, height = _hit_cone(origin, direction, radius, slope)
+    # Where a ray enters the cone tells which end it can hit. Beyond the apex, it has come from below.
+    # One that finds no way in misses, or else runs along the axis into the nearer end.
+    at_top = (height > high) & (slope * height < radius) if to_side < FAR else origin[2] > high
+    to_end = _hit_sphere(
+        origin, direction, top if at_top else bottom, top_radius if at_top else bottom_radius
     )
+    return to_side if (height >= low) & (height <= high) & (to_side < FAR) else to_end
 
 
 @inlined
@@ -139,12 +148,6 @@ def outward(kind: int, half: Vector, profile: Profile, point: Vector) -> Vector:
 
 
 @inlined
-def _local_ray(rays: Record, ray: int, centre: Vector, to_local: Matrix) -> tuple[Vector, Vector]:
-    origin, direction = minus(get(rays.origin, ray), centre), get(rays.direction, ray)
-    return transformed(to_local, origin), transformed(to_local, direction)
-
-
-@inlined
 def _stop_if_nearer(rays: Record, ray: int, distance: float, number: int) -> bool:
     before = abs(rays.distance[ray])  # Without `abs`, the compiler makes the next write conditional.
     stopped: bool = (distance > f32(0)) & (distance < before)
@@ -159,41 +162,79 @@ def intersect(rays: Record, count: int, part: Record, number: int) -> bool:
 
     Parts must come in the order of their numbers. A mesh counts as its box here; `rasters` has its true form.
     """
-    centre, to_local, half = vector(part.centre), rows(part.to_local), vector(part.half)
+    to_local, half, count = rows(part.to_local), vector(part.half), whole_vectors(count)
+    origin = transformed(to_local, minus(vector(rays.origin), vector(part.centre)))
     any_stopped = False
     # A loop for each kind: in a shared loop, every ray would pay for all three.
-    if part.kind in (BOX, MESH):
-        for ray in range(count):
-            origin, direction = _local_ray(rays, ray, centre, to_local)
-            any_stopped |= _stop_if_nearer(rays, ray, _hit_box(origin, direction, half), number)
-    elif part.kind == CYLINDER:
-        for ray in range(count):
-            origin, direction = _local_ray(rays, ray, centre, to_local)
-            any_stopped |= _stop_if_nearer(rays, ray, _hit_cylinder(origin, direction, half), number)
-    else:
+    if part.kind == CAPSULE:
         profile = capsule_profile(part)
         for ray in range(count):
-            origin, direction = _local_ray(rays, ray, centre, to_local)
+            direction = transformed(to_local, get(rays.direction, ray))
             any_stopped |= _stop_if_nearer(rays, ray, _hit_capsule(origin, direction, profile), number)
+    elif part.kind == CYLINDER:
+        for ray in range(count):
+            direction = transformed(to_local, get(rays.direction, ray))
+            any_stopped |= _stop_if_nearer(rays, ray, _hit_cylinder(origin, direction, half), number)
+    else:
+        for ray in range(count):
+            direction = transformed(to_local, get(rays.direction, ray))
+            any_stopped |= _stop_if_nearer(rays, ray, _hit_box(origin, direction, half), number)
     return any_stopped
 
 
+@inlined
+def _darken_if_hit(surfaces: Record, ray: int, distance: float) -> bool:
+    hit: bool = (distance > f32(0)) & (distance < FAR)
+    surfaces.sunny[ray] = min(surfaces.sunny[ray], f32(0) if hit else f32(1))
+    return hit
+
+
+@compiled
+def cast_shadow(surfaces: Record, count: int, part: Record, to_sun: Vector) -> bool:
+    """Take the sun from the first `count` surfaces, where a part is in its way. Tell if it is for any."""
+    centre, to_local, half, count = (
+        vector(part.centre),
+        rows(part.to_local),
+        vector(part.half),
+        whole_vectors(count),
+    )
+    direction, any_hit = transformed(to_local, to_sun), False
+    if part.kind == CAPSULE:
+        profile = capsule_profile(part)
+        for ray in range(count):
+            origin = transformed(to_local, minus(get(surfaces.point, ray), centre))
+            any_hit |= _darken_if_hit(surfaces, ray, _hit_capsule(origin, direction, profile))
+    elif part.kind == CYLINDER:
+        for ray in range(count):
+            origin = transformed(to_local, minus(get(surfaces.point, ray), centre))
+            any_hit |= _darken_if_hit(surfaces, ray, _hit_cylinder(origin, direction, half))
+    else:
+        for ray in range(count):
+            origin = transformed(to_local, minus(get(surfaces.point, ray), centre))
+            any_hit |= _darken_if_hit(surfaces, ray, _hit_box(origin, direction, half))
+    return any_hit
+
+
 @entry_point
-def _intersect_all(rays: Record, count: int, parts: Parts) -> None:
-    for number in range(len(parts)):
-        intersect(rays, count, parts[number], number)
+def _first_hits(
+    rays: Record, parts: Parts, origins: Array, directions: Array, hits: NDArray[np.int32]
+) -> None:
+    for fan in range(len(origins)):
+        rays.origin[0], rays.origin[1], rays.origin[2] = vector(origins[fan])
+        for first in range(0, hits.shape[1], PACKET):
+            count = min(PACKET, hits.shape[1] - first)
+            for ray in range(count):
+                put(rays.direction, ray, vector(directions[fan, first + ray]))
+                rays.distance[ray], rays.part[ray] = FAR, NO_PART
+            for number in range(len(parts)):
+                intersect(rays, count, parts[number], number)
+            for ray in range(count):
+                hits[fan, first + ray] = rays.part[ray]
 
 
 def first_hits(parts: Parts, origins: Array, directions: Array) -> NDArray[np.int32]:
-    """The part that each ray meets first, or NO_PART. Origins and directions (..., 3) broadcast."""
-    origins, directions = np.broadcast_arrays(origins, directions)
-    shape, origins, directions = origins.shape[:-1], origins.reshape(-1, 3), directions.reshape(-1, 3)
-    hits = np.empty(len(origins), np.int32)
-    rays = np.zeros(1, RAYS)[0]
-    for start in range(0, len(hits), PACKET):
-        packet, count = slice(start, start + PACKET), min(PACKET, len(hits) - start)
-        rays["origin"][:, :count], rays["direction"][:, :count] = origins[packet].T, directions[packet].T
-        rays["distance"], rays["part"] = FAR, NO_PART
-        _intersect_all(rays, count, parts)
-        hits[packet] = rays["part"][:count]
-    return hits.reshape(shape)
+    """The part that each ray meets first, or NO_PART, for origins (N, 3) with directions (N, M, 3)."""
+    hits = np.empty(directions.shape[:2], np.int32)
+    origins, directions = (np.array(each, np.float32, order="C") for each in (origins, directions))
+    _first_hits(aligned_record(RAYS), parts, origins, directions, hits)
+    return hits

@@ -21,16 +21,19 @@ from verbarm_sim.render.compiled import (
     scaled,
     transformed,
     vector,
+    whole,
 )
-from verbarm_sim.render.parts import BOX
-from verbarm_sim.render.rays import NO_PART, PACKET, capsule_profile, outward
+from verbarm_sim.render.parts import BOX, CAPSULE, CYLINDER
+from verbarm_sim.render.rays import PACKET, capsule_profile, outward, whole_vectors
 from verbarm_sim.rotations import Vector, unit
 
 SURFACES = np.dtype(
     [
+        ("point", "f4", (3, PACKET)),
         ("normal", "f4", (3, PACKET)),
         ("colour", "f4", (3, PACKET)),  # The surface's own in linear light; after `light`, 0 to 255 as seen.
         ("gloss", "f4", PACKET),
+        ("sunny", "f4", PACKET),  # 0 in shadow, or else 1.
     ]
 )
 
@@ -42,6 +45,7 @@ AMBIENT = f32(0.25)
 SKYLIGHT = f32(0.1)
 FILL = f32(0.36)
 HIGHLIGHT_SHARPNESS = 64  # A broader highlight bleaches the whole top of a metal box.
+_NO_HIGHLIGHT = f32(0.5)  # Powers of less would be subnormal, which some processors are very slow at.
 BACKDROP = constant(np.square((0.8, 0.83, 0.87)))
 HAZE_START, HAZE_END = 1.8, 5.0  # m from the person. The floor fades into the backdrop, leaving no horizon.
 _ZERO = constant((0, 0, 0))
@@ -52,28 +56,24 @@ def _reflected(direction: Vector, normal: Vector) -> Vector:
     return along(direction, normal, f32(-2) * dot(direction, normal))
 
 
-@inlined
-def hit_point(rays: Record, ray: int) -> Vector:
-    """Where a ray has stopped, in the world."""
-    return along(get(rays.origin, ray), get(rays.direction, ray), rays.distance[ray])
-
-
 @compiled
-def clear_surfaces(surfaces: Record, count: int) -> None:
-    for ray in range(count):
+def clear_surfaces(rays: Record, count: int, surfaces: Record) -> None:
+    """Start a blank, sunny surface where each ray has stopped."""
+    origin = vector(rays.origin)
+    for ray in range(whole_vectors(count)):
+        put(surfaces.point, ray, along(origin, get(rays.direction, ray), rays.distance[ray]))
         put(surfaces.normal, ray, _ZERO)
         put(surfaces.colour, ray, _ZERO)
-        surfaces.gloss[ray] = 0
+        surfaces.gloss[ray], surfaces.sunny[ray] = 0, 1
 
 
-@compiled
-def add_surface(rays: Record, count: int, part: Record, number: int, surfaces: Record) -> None:
-    """Fill in cleared `surfaces` for the rays that stopped at one part."""
-    kind, centre, to_local, half = part.kind, vector(part.centre), rows(part.to_local), vector(part.half)
+@inlined
+def _add_surface(kind: int, rays: Record, count: int, part: Record, number: int, surfaces: Record) -> None:
+    centre, to_local, half = vector(part.centre), rows(part.to_local), vector(part.half)
     profile, colour, gloss = capsule_profile(part), vector(part.colour), part.gloss
-    for ray in range(count):
-        x, y, z = outward(kind, half, profile, transformed(to_local, minus(hit_point(rays, ray), centre)))
-        normal = normalised(along(along(scaled(to_local[0], x), to_local[1], y), to_local[2], z))
+    for ray in range(whole_vectors(count)):
+        x, y, z = outward(kind, half, profile, transformed(to_local, minus(get(surfaces.point, ray), centre)))
+        normal = along(along(scaled(to_local[0], x), to_local[1], y), to_local[2], z)
         here = f32(rays.part[ray] == np.int32(number))
         put(surfaces.normal, ray, along(get(surfaces.normal, ray), normal, here))
         put(surfaces.colour, ray, along(get(surfaces.colour, ray), colour, here))
@@ -81,20 +81,41 @@ def add_surface(rays: Record, count: int, part: Record, number: int, surfaces: R
 
 
 @compiled
+def add_surface(rays: Record, count: int, part: Record, number: int, surfaces: Record) -> None:
+    """Fill in cleared `surfaces` for the rays that stopped at one part. Their normals have any length."""
+    if part.kind == CAPSULE:  # Each kind gets a loop of its own.
+        _add_surface(whole(CAPSULE), rays, count, part, number, surfaces)
+    elif part.kind == CYLINDER:
+        _add_surface(whole(CYLINDER), rays, count, part, number, surfaces)
+    else:
+        _add_surface(whole(BOX), rays, count, part, number, surfaces)
+
+
+@inlined
+def _repaint(rays: Record, ray: int, number: int, surfaces: Record, painted: Vector) -> None:
+    put(
+        surfaces.colour, ray, mix(get(surfaces.colour, ray), painted, f32(rays.part[ray] == np.int32(number)))
+    )
+
+
+@compiled
 def paint_pattern(rays: Record, count: int, part: Record, number: int, surfaces: Record) -> None:
     """Replace one part's plain colour in `surfaces` with its material's pattern."""
     colour, centre, to_local = vector(part.colour), vector(part.centre), rows(part.to_local)
-    for ray in range(count):
-        if rays.part[ray] == number:
-            point = transformed(to_local, minus(hit_point(rays, ray), centre))
-            if part.pattern == materials.PORES:
-                painted = materials.foam(colour, point)
-            elif part.pattern == materials.GRAIN:
-                painted = materials.wood(colour, point)
-            else:
-                reflected = _reflected(get(rays.direction, ray), get(surfaces.normal, ray))
-                painted = materials.metal(colour, point, vector(part.half), part.kind == BOX, reflected)
-            put(surfaces.colour, ray, painted)
+    half, is_box, count = vector(part.half), part.kind == BOX, whole_vectors(count)
+    if part.pattern == materials.PORES:
+        for ray in range(count):
+            point = transformed(to_local, minus(get(surfaces.point, ray), centre))
+            _repaint(rays, ray, number, surfaces, materials.foam(colour, point))
+    elif part.pattern == materials.GRAIN:
+        for ray in range(count):
+            point = transformed(to_local, minus(get(surfaces.point, ray), centre))
+            _repaint(rays, ray, number, surfaces, materials.wood(colour, point))
+    else:
+        for ray in range(count):
+            point = transformed(to_local, minus(get(surfaces.point, ray), centre))
+            reflected = _reflected(get(rays.direction, ray), normalised(get(surfaces.normal, ray)))
+            _repaint(rays, ray, number, surfaces, materials.metal(colour, point, half, is_box, reflected))
 
 
 @inlined
@@ -104,19 +125,16 @@ def _displayed(linear: float) -> float:
 
 
 @compiled
-def light(rays: Record, count: int, sun_rays: Record, surfaces: Record) -> None:
-    """Turn the surfaces' colours into what the camera sees. A sun ray that hit a part means shadow."""
-    for ray in range(count):
+def light(rays: Record, count: int, surfaces: Record) -> None:
+    """Turn the surfaces' colours into what the camera sees."""
+    for ray in range(whole_vectors(count)):
         direction, normal = get(rays.direction, ray), get(surfaces.normal, ray)
-        sunny = f32(sun_rays.part[ray] == NO_PART)
+        sunny = surfaces.sunny[ray]
         brightness = AMBIENT + SKYLIGHT * normal[2] - FILL * dot(normal, direction)
         brightness += SUNLIGHT * sunny * max(dot(normal, TO_SUN), f32(0))
-        highlight = (
-            max(dot(_reflected(direction, normal), TO_SUN), f32(0)) ** HIGHLIGHT_SHARPNESS
-            * sunny
-            * surfaces.gloss[ray]
-        )
+        glancing = max(dot(_reflected(direction, normal), TO_SUN), _NO_HIGHLIGHT)
+        highlight = glancing**HIGHLIGHT_SHARPNESS * sunny * surfaces.gloss[ray]
         lit = along(scaled(get(surfaces.colour, ray), brightness), materials.WHITE, highlight)
-        hit = hit_point(rays, ray)
+        hit = get(surfaces.point, ray)
         red, green, blue = mix(lit, BACKDROP, ramp(np.sqrt(dot(hit, hit)), HAZE_START, HAZE_END))
         put(surfaces.colour, ray, (_displayed(red), _displayed(green), _displayed(blue)))

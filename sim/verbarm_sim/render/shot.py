@@ -98,7 +98,7 @@ def _subject(recording: Recording, stage: Stage, ticks: Ticks) -> tuple[Array, A
         -1, 3
     )
     centres, radii = [arm], [np.full(len(arm), FLESH)]
-    paths, start = _paths(recording), stage.pose(state_at(recording, 0)).boxes
+    paths, start = _paths(recording), stage.pose(state_at(recording, 0)).parts["corners"]
     for number, solid in enumerate(recording.scene.objects):
         path, corners = paths[:, number], start[stage.parts_of_object(number)].reshape(-1, 3)
         if solid.fixed:  # It does not turn, so its corners hold it more tightly than a sphere would.
@@ -144,12 +144,12 @@ def _visibility(
     hand = stage.parts_of_links(_hand_links(recording))
 
     def share_seen(points: Array, parts: list[int]) -> Array:
-        hits = first_hits(pose.parts, eyes[:, None], points - eyes[:, None])
+        hits = first_hits(pose.parts, eyes, points - eyes[:, None])
         share: Array = np.isin(hits, parts).mean(1)
         return share
 
     def glimpsed(parts: list[int]) -> Array:
-        boxes = pose.boxes[parts]
+        boxes = pose.parts["corners"][parts]
         inside = (boxes + boxes.mean(1, keepdims=True)).reshape(-1, 3) / 2
         some = inside[:: len(inside) // SIGHT_LINES | 1]  # An odd step takes different corners of each box.
         return np.sqrt(share_seen(some, parts))  # A glimpse is far better than none.

@@ -1,22 +1,21 @@
 """Everything there is to draw in a scene, and where it is in any state."""
 
+import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from verbarm_sim.mesh import Mesh
 from verbarm_sim.render import looks
+from verbarm_sim.render.carriers import CARRIER, FIXED, FREE, HINGED, SLIDING, Carrier, place_parts
 from verbarm_sim.render.coverage import Mask
 from verbarm_sim.render.materials import lamp_colours
-from verbarm_sim.render.parts import PART, Parts, corners, part
-from verbarm_sim.rotations import IDENTITY, Array, matrix, turn, unit
+from verbarm_sim.render.parts import PART, Parts, joined, part
+from verbarm_sim.rotations import Array
 from verbarm_sim.scene import Scene
+from verbarm_sim.shapes import Shape
 from verbarm_sim.skeleton import Skeleton
-
-# Poses are rounded, so that a trunk or an object that only trembles in the solver is not redrawn.
-# A step moves a surface by a quarter of a pixel or less in the usual shot.
-ANGLE_STEP = 4e-4  # rad
-POSE_STEP = 1e-4  # m, or units of a quaternion
-
 
 BACKGROUND, TABLE, BODY, FIRST_OBJECT = range(4)  # What a part belongs to.
 
@@ -34,82 +33,85 @@ class Pose(NamedTuple):
     """The stage at one moment, in the world's frame."""
 
     parts: Parts
-    boxes: Array  # (N, 8, 3): the corners of a box round each part.
-    positions: Array  # (carriers, 3), of the links first.
-    rotations: Array  # (carriers, 3, 3)
+    frames: Array  # (carriers, 4, 4): from each carrier's frame to the world's. The links come first.
 
 
 class Stage:
     """A scene's parts, each fixed to a carrier: a link, an object, a slider, the table or the room."""
 
     def __init__(self, scene: Scene, skeleton: Skeleton) -> None:
-        self._scene, self._skeleton = scene, skeleton
-        links, objects, table = skeleton.links, scene.objects, scene.table
-        loads = [  # In the order of `_carrier_frames`. What is lowest comes last, to be found hidden.
-            *(looks.link_shapes(link) for link in links),
-            *((solid.looks or solid.shapes) + solid.lamp for solid in objects),
-            *(solid.slider.shapes + solid.slider.handle if solid.slider else () for solid in objects),
-            (*table.shapes, *looks.table_legs(table)),
-            looks.room_shapes(),
-        ]
-        shapes = [shape for load in loads for shape in load]
-        self._carriers = np.repeat(np.arange(len(loads)), [len(load) for load in loads])
-        shadowless = [number for number, link in enumerate(links) if not looks.casts_shadow(link)]
-        parts = np.array(list(map(part, shapes)), PART)
-        faces = [len(shape.mesh.faces) if shape.mesh else 0 for shape in shapes]
-        parts["first_face"] = np.cumsum(faces) - faces
-        numbers = list(range(FIRST_OBJECT, FIRST_OBJECT + len(objects)))
-        owners = [BODY] * len(links) + numbers + numbers + [TABLE, BACKGROUND]
-        parts["owner"] = np.array(owners)[self._carriers]
-        parts["owner"][len(parts) - len(looks.room_shapes()) :][looks.person_in_room()] = BODY
-        self._parts, self._boxes = parts, np.array(list(map(corners, shapes)))
-        self.casts_shadow = ~np.isin(self._carriers, shadowless)
-        self.meshes = {number: shape.mesh for number, shape in enumerate(shapes) if shape.mesh}
-        self._lamps = {
-            number: np.flatnonzero(self._carriers == len(links) + number)[-len(solid.lamp) :]
-            for number, solid in enumerate(objects)
-            if solid.lamp
-        }
-        self._slider_axes = np.reshape([s.slider.axis if s.slider else (0, 0, 0) for s in objects], (-1, 3))
-        self._fixed_positions = np.array([table.position, (0, 0, 0)])
-        self._fixed_rotations = matrix([table.orientation, IDENTITY])
+        links, body = _body(skeleton)
+        carriers, loads, table = list(links), [body], scene.table
+        self.meshes: dict[int, Mesh] = {}  # By part.
+        self._lamps: dict[int, slice] = {}  # By object.
+
+        def add(carrier: Carrier, shapes: tuple[Shape, ...], owner: int) -> int:
+            first = sum(map(len, loads))
+            self.meshes.update({first + n: shape.mesh for n, shape in enumerate(shapes) if shape.mesh})
+            loads.append(_parts(shapes, len(carriers), owner))
+            carriers.append(carrier)
+            return first + len(shapes)
+
+        for n, solid in enumerate(scene.objects):
+            end = add(Carrier(FREE, n), (solid.looks or solid.shapes) + solid.lamp, FIRST_OBJECT + n)
+            if solid.lamp:
+                self._lamps[n] = slice(end - len(solid.lamp), end)
+            if slider := solid.slider:
+                sliding = Carrier(SLIDING, n, parent=len(carriers) - 1, axis=slider.axis)
+                add(sliding, slider.shapes + slider.handle, FIRST_OBJECT + n)
+        # What is lowest comes last, to be found hidden.
+        fixed = Carrier(FIXED, origin=table.position, orientation=table.orientation)
+        add(fixed, table.shapes + looks.table_legs(table), TABLE)
+        add(Carrier(FIXED), looks.room_shapes(), BACKGROUND)
+        loads[-1]["owner"][looks.person_in_room()] = BODY
+        self._carriers = np.array(carriers, CARRIER)
+        self._state_shapes = (len(links),), (len(scene.objects), 7), (len(scene.objects),)
+        self.parts = joined(load.tobytes() for load in loads)  # In their carriers' frames.
+        faces = [len(mesh.faces) for mesh in self.meshes.values()]
+        self.parts["first_face"][list(self.meshes)] = np.cumsum(faces) - faces
 
     def parts_of_links(self, links: list[int]) -> list[int]:
         """The numbers of the parts that draw some links."""
-        return [number for number, carrier in enumerate(self._carriers) if carrier in links]
+        return [number for number, carrier in enumerate(self.parts["carrier"].tolist()) if carrier in links]
 
     def parts_of_object(self, solid: int) -> list[int]:
         """The numbers of the parts that draw an object and its slider."""
-        own = len(self._skeleton.links) + solid
-        carriers = (own, own + len(self._scene.objects))
-        return [number for number, carrier in enumerate(self._carriers) if carrier in carriers]
+        return [int(number) for number in np.flatnonzero(self.parts["owner"] == FIRST_OBJECT + solid)]
 
     def parts_of_lamps(self) -> list[int]:
         """The numbers of the parts that draw lamps."""
-        return [int(number) for lamp in self._lamps.values() for number in lamp]
+        return [number for lamp in self._lamps.values() for number in range(lamp.start, lamp.stop)]
 
     def pose(self, state: State) -> Pose:
         """Where everything is in one state."""
-        frames = self._carrier_frames(state)
-        positions, rotations = (each[self._carriers] for each in frames)
-        inverses = rotations.swapaxes(1, 2)
-        parts = self._parts.copy()
-        parts["centre"] = positions + turn(rotations, parts["centre"])
-        parts["to_local"] = parts["to_local"] @ inverses
+        angles, poses, travels = (np.array(values, float, order="C") for values in state[:3])
+        if (shapes := (angles.shape, poses.shape, travels.shape)) != self._state_shapes:
+            raise ValueError(
+                f"Angles, object poses and travels must have shapes {self._state_shapes}, not {shapes}."
+            )
+        if not math.isfinite(angles.sum() + poses.sum() + travels.sum()):
+            raise ValueError("Cannot draw joint angles, object poses or object joints that are not finite.")
+        pose = Pose(np.empty(len(self.parts), PART), np.zeros((len(self._carriers), 4, 4)))
+        place_parts(self._carriers, self.parts, angles, poses, travels, pose.frames, pose.parts)
         for number, lamp in self._lamps.items():
-            parts["colour"][lamp] = lamp_colours(parts["colour"][lamp], lit=state.lights[number])
-        return Pose(parts, positions[:, None] + self._boxes @ inverses, *frames)
-
-    def _carrier_frames(self, state: State) -> tuple[Array, Array]:
-        link_positions, link_rotations = self._skeleton.frames(_rounded(state.joint_angles, ANGLE_STEP))
-        poses, travel = _rounded(state.object_poses, POSE_STEP), _rounded(state.object_joints, POSE_STEP)
-        positions, rotations = poses[:, :3], matrix(unit(poses[:, 3:]))
-        slider_positions = positions + turn(rotations, self._slider_axes * travel[:, None])
-        return (
-            np.concatenate([link_positions, positions, slider_positions, self._fixed_positions]),
-            np.concatenate([link_rotations, rotations, rotations, self._fixed_rotations]),
-        )
+            colours = pose.parts["colour"][lamp]
+            colours[:] = lamp_colours(colours, lit=state.lights[number])
+        return pose
 
 
-def _rounded(values: Array, step: float) -> Array:
-    return np.asarray(np.round(np.asarray(values, float) / step) * step)
+def _parts(shapes: tuple[Shape, ...], carrier: int, owner: int) -> Parts:
+    parts = joined(map(part, shapes))
+    parts["carrier"], parts["owner"] = carrier, owner
+    return parts
+
+
+@lru_cache(4)
+def _body(skeleton: Skeleton) -> tuple[list[Carrier], Parts]:
+    """The links' carriers and parts, which are the same in every scene."""
+    carriers: list[Carrier] = []
+    loads = []
+    for number, (link, parent) in enumerate(zip(skeleton.links, skeleton.parents, strict=True)):
+        carriers.append(Carrier(HINGED, number, parent, link.origin, link.axis))
+        loads.append(_parts(looks.link_shapes(link), number, BODY))
+        loads[-1]["casts_shadow"] = looks.casts_shadow(link)
+    return carriers, np.concatenate(loads)

@@ -10,7 +10,11 @@ from scipy.spatial.transform import Rotation
 from verbarm_sim.mesh import Mesh
 from verbarm_sim.planning import WORKSPACE
 from verbarm_sim.render import Renderer
+from verbarm_sim.render.carriers import ANGLE_STEP
 from verbarm_sim.render.eyes import FAR, FIXED_CAMERA, VIEWS, WRIST_CAMERA, Eyes
+from verbarm_sim.render.playback import state_at
+from verbarm_sim.render.rays import NO_PART, first_hits
+from verbarm_sim.render.stage import Stage
 from verbarm_sim.scene import Scene, Slider
 from verbarm_sim.shapes import Shape
 from verbarm_sim.skeleton import human
@@ -92,6 +96,25 @@ def test_depth_puts_the_table_at_its_height_and_the_body_at_its_fingertips(recor
     assert to_index_tip.min() == pytest.approx(0.009, abs=1e-3)  # The finger's radius.
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_no_tile_misses_a_part_that_passes_beside_the_wrist_camera(record, solid, seed):
+    recording = record(solid("box", (0.3, 0.2, 0.4), (0.5, -0.1, 0.2)))
+    recording.joint_angles[:] += np.random.default_rng(seed).integers(-2000, 2000, 19) * ANGLE_STEP
+    parts = Stage(recording.scene, human()).pose(state_at(recording, 0)).parts
+    eye, lines = sight_lines(recording, "wrist_")
+    hits = first_hits(parts, eye[None], lines.reshape(1, -1, 3))[0]  # It tests every part against every ray.
+    expected = np.where(hits == NO_PART, 0, parts["owner"][hits])
+    assert (see(recording)["wrist_segmentation"].ravel() != expected).sum() <= 2
+
+
+def test_links_are_drawn_where_the_skeleton_puts_them(record, solid):
+    recording = record(solid("box", (0.1,) * 3, (5, 0, 0)))
+    recording.joint_angles[:] = np.random.default_rng(0).integers(-4000, 4000, 19) * ANGLE_STEP
+    frames = Stage(recording.scene, human()).pose(state_at(recording, 0)).frames[:19]
+    assert frames[:, :3, 3] == pytest.approx(recording.link_frames[0][0])
+    assert frames[:, :3, :3] == pytest.approx(recording.link_frames[1][0])
+
+
 def test_the_fixed_camera_shows_the_whole_workspace_and_a_lift(record, solid):
     for place in itertools.product(*WORKSPACE.T, (0.03, 0.3)):
         recording = record(solid("box", (0.06,) * 3, place))
@@ -146,3 +169,13 @@ def test_bad_settings_are_named(solid):
         Eyes(Scene((box,)), VIEWS, (0, 4))
     with pytest.raises(ValueError, match="at most 253 objects"):
         Eyes(Scene((box,) * 254), VIEWS, SIZE)
+
+
+def test_a_bad_state_is_refused_and_does_no_harm(record, solid):
+    recording = record(solid("box", (0.1,) * 3, (0.5, 0, 0.05)))
+    eyes, (angles, poses, travels) = Eyes(recording.scene, VIEWS, SIZE), state(recording)
+    with pytest.raises(ValueError, match=r"\(19,\).*not.*\(18,\)"):
+        eyes.see(angles[1:], poses, travels)
+    with pytest.raises(ValueError, match="not finite"):
+        eyes.see(angles, poses * np.nan, travels)
+    assert np.array_equal(eyes.see(angles, poses, travels)["pixels"], see(recording)["pixels"])

@@ -4,7 +4,7 @@ from scipy.spatial.transform import Rotation
 
 from verbarm_sim.recording import TICK
 from verbarm_sim.render import Renderer, frame_shot
-from verbarm_sim.render.parts import PART, part
+from verbarm_sim.render.parts import joined, part
 from verbarm_sim.render.playback import state_at
 from verbarm_sim.render.rays import NO_PART, first_hits
 from verbarm_sim.render.stage import Stage
@@ -74,9 +74,9 @@ def test_a_recording_of_one_tick_has_a_picture(record, solid):
 
 
 def test_first_hits_finds_the_nearest_part():
-    parts = np.array([part(Shape("sphere", (1, 1, 1), (x, 0, 0))) for x in (5, 2)], PART)
-    directions = np.tile([(1, 0, 0), (-1, 0, 0)], (200, 1))
-    assert first_hits(parts, np.zeros(3), directions).tolist() == [1, NO_PART] * 200
+    parts = joined(part(Shape("sphere", (1, 1, 1), (x, 0, 0))) for x in (5, 2))
+    directions = np.tile([(1, 0, 0), (-1, 0, 0)], (1, 200, 1))
+    assert first_hits(parts, np.zeros((1, 3)), directions).tolist() == [[1, NO_PART] * 200]
 
 
 def test_the_drawn_palm_has_the_surface_that_touches_objects(record, solid):
@@ -87,4 +87,5 @@ def test_the_drawn_palm_has_the_surface_that_touches_objects(record, solid):
     parts = stage.pose(state_at(recording, 0)).parts[stage.parts_of_links([palm])]
     for depth, hit in [(0.001, True), (-0.001, False)]:  # Skim the palm, just inside and just outside it.
         start = np.add(shape.position, (0.02, 1, depth - shape.size[2] / 2))
-        assert (first_hits(parts, position + rotation @ start, -rotation[:, 1]) != NO_PART) == hit
+        hits = first_hits(parts, (position + rotation @ start)[None], -rotation[None, None, :, 1])
+        assert (hits != NO_PART) == hit
