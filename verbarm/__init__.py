@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from verbarm.sets.scenario_set import ScenarioSet as ScenarioSet
     from verbarm.sets.stimuli import generate_design as generate_design
     from verbarm.sets.summary import info as info
+    from verbarm.workbench.server import serve as serve
     from verbarm_lexicon import Lexicon as Lexicon
     from verbarm_sim.objects import SceneObject as SceneObject
     from verbarm_sim.render import Camera as Camera
@@ -76,6 +77,7 @@ _HOMES = {
     "generate_design": "verbarm.sets.stimuli",
     "info": "verbarm.sets.summary",
     "render": "verbarm.sets.rendering",
+    "serve": "verbarm.workbench.server",
     "import_labels": "verbarm.sets.labelling",
     "label": "verbarm.sets.labelling",
     "learn": "verbarm.learning",

@@ -5,7 +5,7 @@ import sys
 
 from typer import Typer
 
-from verbarm.cli import acting, data, doing, exporting, learning, nets, plotting
+from verbarm.cli import acting, data, doing, exporting, learning, nets, plotting, serving
 
 BAD_INPUT = 2
 
@@ -35,6 +35,7 @@ for command in (
     plotting.compare,
     acting.evaluate,
     exporting.export,
+    serving.serve,
 ):
     app.command()(command)
 net = _group("Inspect the Petri nets that control the arm.")
@@ -50,6 +51,14 @@ verblearn = _group("Use the data files of VerbLearn, the thesis's own program.")
 verblearn.command()(learning.run)
 verblearn.command()(learning.export)
 app.add_typer(verblearn, name="verblearn")
+labels = _group("Exchange a set's responses as tables.")
+labels.command("export")(serving.export_labels)
+labels.command("import")(serving.import_labels)
+app.add_typer(labels, name="labels")
+study = _group("Design elicitation studies, and export them.")
+for step in (serving.create, serving.links, serving.clips, serving.trials):
+    study.command()(step)
+app.add_typer(study, name="study")
 
 
 def main() -> None:

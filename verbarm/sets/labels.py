@@ -1,15 +1,19 @@
 """A set's labels: one row for each response, in SQLite."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+import threading
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from verbarm.errors import InputError
 
 FORMAT_VERSION = 1
 INFORMANT = "informant"
+PATIENCE = 60.0  # s to wait while another process writes.
+_TURN = threading.RLock()  # Threads queue here. In SQLite they would poll, and some would starve.
 
 _TABLE = """
 CREATE TABLE responses (
@@ -25,6 +29,33 @@ CREATE TABLE responses (
 """
 
 
+class Response(NamedTuple):
+    """One row. `label` is None if the speaker passed, or if what they said has not been coded."""
+
+    scenario: str
+    language: str
+    speaker: str
+    source: str
+    time: str
+    trial: int
+    said: str
+    label: str | None
+
+
+def timestamp() -> str:
+    """The present, as the `time` column has it."""
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def put(database: sqlite3.Connection, responses: Collection[Response]) -> None:
+    """Store responses in place of what the same speakers said of the same scenarios."""
+    database.executemany(
+        "DELETE FROM responses WHERE scenario = ? AND language = ? AND speaker = ?",
+        {each[:3] for each in responses},
+    )
+    database.executemany("INSERT INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?)", responses)
+
+
 class LabelStore:
     """The file `labels.sqlite`."""
 
@@ -32,10 +63,12 @@ class LabelStore:
         self.path = path
 
     @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
+    def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+        """All or nothing. Once the block has ended, what it wrote is on the disk."""
         try:
-            with closing(sqlite3.connect(self.path)) as database, database:
-                database.execute("BEGIN")
+            with _TURN, closing(sqlite3.connect(self.path, timeout=PATIENCE)) as database, database:
+                # A reader that turned into a writer would be refused at once if another process were writing.
+                database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 (version,) = database.execute("PRAGMA user_version").fetchone()
                 if version > FORMAT_VERSION:
                     raise InputError(f"{self.path} has format version {version}. Upgrade verbarm to open it.")
@@ -48,17 +81,17 @@ class LabelStore:
 
     def create(self) -> None:
         """Make the file, if it is not there."""
-        with self._transaction():
+        with self.transaction():
             pass
 
     def replace_informants(self, language: str, labels: Iterable[tuple[str, str | None]]) -> None:
         """Store the informant's (scenario, label) pairs in place of its earlier ones. Others' stay."""
-        now = datetime.now(UTC).isoformat(timespec="seconds")
+        now = timestamp()
         rows = [
             (name, language, INFORMANT, now, trial, label or "", label)
             for trial, (name, label) in enumerate(labels)
         ]
-        with self._transaction() as database:
+        with self.transaction(write=True) as database:
             database.execute(
                 "DELETE FROM responses WHERE language = ? AND speaker = ?", (language, INFORMANT)
             )
@@ -66,8 +99,8 @@ class LabelStore:
 
     def add(self, language: str, speaker: str, source: str, labels: Mapping[str, str]) -> None:
         """Store a speaker's label for each of these scenarios, in place of any that the speaker gave it."""
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        with self._transaction() as database:
+        now = timestamp()
+        with self.transaction(write=True) as database:
             where = "WHERE language = ? AND speaker = ?"
             earlier = database.execute(
                 f"SELECT rowid, scenario, trial FROM responses {where}", (language, speaker)
@@ -89,16 +122,16 @@ class LabelStore:
             "SELECT scenario, speaker, label FROM responses"
             " WHERE language = ? AND label IS NOT NULL ORDER BY rowid"
         )
-        with self._transaction() as database:
+        with self.transaction() as database:
             for scenario, speaker, label in database.execute(query, (language.strip().casefold(),)):
                 (informants if speaker == INFORMANT else others).setdefault(scenario, []).append(label)
         return informants | others
 
     def add_peoples(self, language: str, responses: Iterable[tuple[str, str, str, str]]) -> None:
         """Store (scenario, speaker, said, label) rows, all or none, over those speakers' earlier ones."""
-        now, rows = datetime.now(UTC).isoformat(timespec="seconds"), list(responses)
+        now, rows = timestamp(), list(responses)
         given = {(name, speaker) for name, speaker, *_ in rows}
-        with self._transaction() as database:
+        with self.transaction(write=True) as database:
             query = "SELECT rowid, scenario, speaker, trial FROM responses WHERE language = ?"
             trials: dict[str, int] = {}
             for row, name, speaker, trial in database.execute(query, (language,)).fetchall():
@@ -120,11 +153,19 @@ class LabelStore:
     def said(self, language: str) -> list[tuple[str, str, str]]:
         """Every (scenario, speaker, label) in a language."""
         query = "SELECT scenario, speaker, label FROM responses WHERE language = ? AND label IS NOT NULL"
-        with self._transaction() as database:
+        with self.transaction() as database:
             return database.execute(f"{query} ORDER BY rowid", (language.strip().casefold(),)).fetchall()
 
     def counts(self) -> list[tuple[str, str, str, int]]:
         """How many labels there are for each language, speaker and source."""
         query = "SELECT language, speaker, source, count(label) FROM responses GROUP BY 1, 2, 3"
-        with self._transaction() as database:
+        with self.transaction() as database:
             return database.execute(query).fetchall()
+
+    def responses(self, **wanted: str | None) -> list[Response]:
+        """The rows that have these values, as in `responses(language="tamil")`, oldest first."""
+        terms = {name: value for name in Response._fields if (value := wanted.get(name)) is not None}
+        where = " AND ".join(["1", *(f"{name} = :{name}" for name in terms)])
+        with self.transaction() as database:
+            rows = database.execute(f"SELECT * FROM responses WHERE {where} ORDER BY rowid", terms)
+            return list(map(Response._make, rows))

@@ -1,0 +1,1 @@
+"""The HTTP routes. Each unpacks a request and calls one plain function."""
