@@ -1,5 +1,6 @@
 """Labelling a scenario set: by the informant, by a rule, or from people's table."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -14,10 +15,9 @@ from verbarm.linking.features import VALUES
 from verbarm.parallel import mapped
 from verbarm.sets.labels import INFORMANT
 from verbarm.sets.sampling import terms_of
-from verbarm.sets.scenario_set import ScenarioSet, recording_path
+from verbarm.sets.scenario_set import DamagedRecording, ScenarioSet, load_recording, recording_path
 from verbarm.tables import labels_in, read_table
 from verbarm_lexicon.words import MAX_COMMAND
-from verbarm_sim.recording import Recording
 
 ANONYMOUS = "person"  # The speaker of a table that names none.
 
@@ -108,4 +108,8 @@ def _name(
 
 
 def _label(informant: Informant, path: Path) -> str | None:
-    return informant.judge(Recording.load(path)).label
+    try:
+        return informant.judge(load_recording(path)).label
+    except DamagedRecording as error:
+        logging.getLogger(__name__).warning("%s It gets no label.", error)
+        return None
