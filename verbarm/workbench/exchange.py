@@ -27,7 +27,7 @@ def escaped(cell: object) -> object:
 
 
 def _verbatim(sheet: Table) -> Iterator[Row]:
-    """The rows with their cells as written. `read_table` folds Unicode, which would flatten tones and aspiration."""
+    """The rows as written. `read_table` folds Unicode, which would flatten tones and aspiration."""
     if sheet.delimiter is None:
         yield from sheet.rows
         return
@@ -57,8 +57,8 @@ def export_labels(
 def import_responses(bench: Bench, table: str | PathLike[str], language: str | None = None) -> int:
     """Store a table's responses, all or none, and count them. `language` is that of rows that name none.
 
-    A table with the column `said` is an export or a study's answer sheet, and is stored as it stands. Any other
-    is read as `verbarm label --from` reads it.
+    A table with the column `said` is an export or a study's answer sheet, and is stored as it stands.
+    Any other is read as `verbarm label --from` reads it.
     """
     sheet = read_table(table, required=("scenario",), expected=Response._fields)
     if "said" not in sheet.columns:

@@ -15,7 +15,7 @@ from verbarm_sim.objects import kinds
 
 
 def obey(bench: Bench, language: str, command: str, obj: str | None = None, seed: int = 0) -> Attempt:
-    """Have the arm obey through the language's trained lexicon, and film it. `obj` is a kind, never a file."""
+    """Have the arm obey through the trained lexicon, and film it. `obj` is a kind, never a file."""
     words = trained(bench, language).lexicon
     command = words.spell(words.parse(command))
     agent = Agent(lexicon=Corrected.load(lexicon_path(bench, language)))
@@ -39,7 +39,7 @@ def attempt_movie(bench: Bench, number: int) -> Path:
 
 
 def judge(bench: Bench, language: str, number: int, verdict: str, word: str = "") -> Attempt:
-    """Mark an attempt right or wrong, perhaps with the right word for what was done, and teach the lexicon."""
+    """Mark an attempt right or wrong, perhaps with the right word for it, and teach the lexicon."""
     verdict = choose("verdict", verdict, ("right", "wrong"))
     with bench.teaching:
         attempt = next((each for each in attempts(bench, language) if each.id == number), None)

@@ -21,7 +21,7 @@ Whole = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 class Studio:
-    """Drawing and simulating wait in queues of their own, so that they never keep an answer from being stored."""
+    """Drawing and simulating wait in queues of their own, so that answers are stored meanwhile."""
 
     def __init__(self, bench: Bench) -> None:
         self._bench = bench
