@@ -30,6 +30,14 @@ CONTRASTS = {
     "poke": ("a slap", "schema=touch posture=palm dir=left accel=high", "box"),
     "tap": ("a slow touch", "schema=touch posture=index accel=low dur=short", "box"),
     "feel": ("a still touch", "schema=touch force=low dur=med", "box"),
+    "put down": ("a drop", "schema=drop", "cube"),
+    "drop": ("a putting down", "schema=place", "cube"),
+    "take": ("a pull across the table", "schema=slide dir=toward", "cube"),
+    "seize": ("a snatch", "schema=get accel=high force=med", "rod"),
+    "snatch": ("a brisk take", "schema=get accel=med", "cube"),
+    "grasp": ("a loose take", "schema=get security=low", "cube"),
+    "grab": ("a precise take", "schema=get precision=high", "cube"),
+    "clutch": ("a secure seizing", "schema=get accel=high force=high security=high", "rod"),
 }
 
 

@@ -43,7 +43,7 @@ def main() -> None:
 
         counts = verbarm.label(train)
         verbarm.label(test)
-        lexicon = verbarm.learn(train.examples())
+        lexicon = verbarm.learn(train.examples(), **verbarm.Informant().spelling)
         verbs = Counter(lexicon.parse(label)[0] for _, label in train.examples())
         print("Rarest verbs:", verbs.most_common()[-4:], "No word fits:", counts[None])
         print("\nRecognition on unseen scenarios:", recognition(lexicon, test.examples()))

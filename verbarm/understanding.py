@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 from typing import TypeVar
 
 import numpy as np
@@ -14,14 +14,12 @@ from verbarm.linking.features import FStruct, checked, world_state
 from verbarm.schemas import Schemas, objection, values_with
 from verbarm.schemas.schema import pick
 from verbarm.suiting import keeping_force, without
-from verbarm_lexicon import Lexicon, LexiconError, Multinomial
+from verbarm_lexicon import Lexicon, LexiconError
 from verbarm_sim.postures import GRIPS
 from verbarm_sim.scene import Solid
 
 K = TypeVar("K")
 PLAUSIBLE = 0.5  # An object suits a verb if it is at least this likely, relative to the likeliest.
-MANNER = ("force", "accel", "dur")
-AGREED = 0.75  # The share of a word's examples that must have one value for the word to insist on it.
 
 
 class Understanding:
@@ -42,8 +40,10 @@ class Understanding:
 
     def goal_for(self, command: str, solid: Solid, *, contact: bool = False) -> FStruct:
         """The goal with which the lexicon obeys a command on this object."""
-        _, *modifiers = self.parse(command)
-        goal = self._best(command, solid, self._familiar(world_state(solid, contact=contact)))
+        verb, *modifiers = self.parse(command)
+        world = self._familiar(world_state(solid, contact=contact))
+        offers = self._offers(command, world)
+        goal = self._best(offers, solid)
         if "schema" not in goal:
             raise InputError(
                 "This lexicon was not learned from the arm's actions: its senses name no schema."
@@ -54,7 +54,12 @@ class Understanding:
                 " which the arm was not given. Add it with --schema FILE or `schemas=`."
             )
         goal = checked(goal, values_with(self._schemas))
-        if any(self._codes_for(word) == "force" for word in modifiers if word):
+        # A modifier has imposed a force if every offer has it, and the bare verb's do not.
+        if (
+            any(modifiers)
+            and len(forces := _forces(offers)) == 1
+            and forces != _forces(self._offers(verb, world))
+        ):
             return keeping_force(goal, self._schemas[goal["schema"]], solid)
         return goal
 
@@ -93,32 +98,36 @@ class Understanding:
         except LexiconError:
             return None
 
-    def _best(self, command: str, solid: Solid, world: FStruct) -> FStruct:
-        """The lexicon's best goal that suits the object, at a pace that the arm has been seen to keep.
+    def _offers(self, command: str, world: FStruct) -> list[FStruct]:
+        """The goals that the lexicon would accept for the command, best first."""
+        offers: list[FStruct] = []
 
-        Failing that, one at any pace; and then the best of all, with the grip left to the schema.
+        def refuse(goal: FStruct) -> bool:
+            offers.append(goal)
+            return False
+
+        best = self._lexicon.obey(command, world, allow=refuse)
+        return offers or [best]
+
+    def _best(self, offers: Sequence[FStruct], solid: Solid) -> FStruct:
+        """The first goal that suits the object, at a pace that the arm has been seen to keep.
+
+        Failing that, one at any pace; then one with the grip left to the schema; then the first of all.
         """
-
-        def practised(goal: FStruct) -> bool:
-            return _pace(goal) in self._paces and self._allows(goal, solid)
-
-        goal = self._lexicon.obey(command, world, allow=practised)
-        if not practised(goal):
-            goal = self._lexicon.obey(command, world, allow=lambda each: self._allows(each, solid))
-        if not self._allows(goal, solid) and goal.get("posture") in GRIPS:
-            regripped = without(goal, ["posture"])
-            return regripped if self._allows(regripped, solid) else goal
-        return goal
+        practised = (goal for goal in offers if _pace(goal) in self._paces)
+        regripped = (without(goal, ["posture"]) for goal in offers if goal.get("posture") in GRIPS)
+        return next(
+            (goal for goal in chain(practised, offers, regripped) if self._allows(goal, solid)), offers[0]
+        )
 
     @cached_property
     def _paces(self) -> set[tuple[object, ...]]:
-        """A sense's features are independent, so it may pair values that no execution can, such as a high
-        acceleration with a long duration. These are the pairs that executions have had, whole or in part.
+        """The combinations of accel, dur and aspect that each schema has had, whole or in part.
+
+        A sense's features are independent, so it may ask for what no execution can be: sudden and long.
         """
         heard = {_pace(fstruct) for fstruct, _ in self._lexicon.examples}
-        return {
-            (schema, *pair) for schema, accel, dur in heard for pair in product((accel, None), (dur, None))
-        }
+        return {(schema, *part) for schema, *whole in heard for part in product(*((v, None) for v in whole))}
 
     @cached_property
     def _objects(self) -> dict[tuple[str, ...], Counter[str]]:
@@ -129,19 +138,6 @@ class Understanding:
                 counts[self._lexicon.parse(label)].update(kinds)
         return dict(counts)
 
-    def _codes_for(self, word: str) -> str | None:
-        """The feature of manner on which the word's examples agree most, if they agree on any."""
-        senses, shares = self._lexicon.senses(word), {}
-        for name in self._known.intersection(MANNER):
-            distributions = (sense.distributions[name] for sense in senses)
-            counts = sum(
-                (Counter(d.counts) for d in distributions if isinstance(d, Multinomial)), Counter[str]()
-            )
-            shares[name] = max(counts.values(), default=0) / sum(sense.count for sense in senses)
-        return max(
-            (name for name in MANNER if shares.get(name, 0) >= AGREED), key=shares.__getitem__, default=None
-        )
-
     def _familiar(self, features: FStruct) -> FStruct:
         return {name: value for name, value in features.items() if name in self._known}
 
@@ -151,4 +147,8 @@ class Understanding:
 
 
 def _pace(fstruct: Mapping[str, object]) -> tuple[object, ...]:
-    return fstruct.get("schema"), fstruct.get("accel"), fstruct.get("dur")
+    return tuple(map(fstruct.get, ("schema", "accel", "dur", "aspect")))
+
+
+def _forces(goals: Sequence[FStruct]) -> set[str]:
+    return {goal["force"] for goal in goals if "force" in goal}

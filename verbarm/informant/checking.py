@@ -114,7 +114,7 @@ def check(vocabulary: Vocabulary) -> None:
             if isinstance(entry, Modifier):
                 _known("slot", [entry.slot], others)
                 _known("verb", (*entry.only_with, *entry.said_with), verbs)
-            else:
+            if isinstance(entry, Usage):
                 _check_usage(entry, others)
         except InputError as error:
             raise InputError(f'The word "{entry.word}": {error}') from error
