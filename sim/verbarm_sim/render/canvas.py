@@ -8,7 +8,7 @@ from verbarm_sim.render import tiles
 from verbarm_sim.render.camera import Lens, Size
 from verbarm_sim.render.compiled import aligned_record, entry_point, vector
 from verbarm_sim.render.coverage import Grid, Mask, empty_grid, place
-from verbarm_sim.render.lists import Lists
+from verbarm_sim.render.lists import empty_lists
 from verbarm_sim.render.meshes import Meshes
 from verbarm_sim.render.parts import Parts
 from verbarm_sim.render.pixels import TILE
@@ -44,7 +44,7 @@ class Canvas:
         self._by_sun.projection[:] = TO_SUN_GRID
         self._footprints = np.zeros((rows, columns), FOOTPRINT)
         self._work = aligned_record(tiles.WORKSPACE)
-        self._lists = Lists(*np.zeros((3, count + 1), np.uint32), np.zeros(count, bool))
+        self._lists = empty_lists(count)
         self._meshes, self._moved = Meshes(stage, size), np.zeros(count, bool)
         self._shown = stage.parts  # Any will do, until something is drawn.
         self._blank = True

@@ -20,11 +20,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Matrix = tuple[Vector, Vector, Vector]
 Record = Any  # One row of a structured array. Compiled code reads its fields as attributes.
 
-f32 = cast(Callable[[float], float], np.float32)
+f32 = cast(Callable[[Any], float], np.float32)
 unsigned = cast(
-    Callable[[float], int], np.uint32
+    Callable[[Any], int], np.uint32
 )  # As an index, it is spared the test for counting from the end.
-whole = cast(Callable[[float], int], np.int64)  # numba compiles a callee afresh for each bare literal.
+whole = cast(Callable[[Any], int], np.int64)  # numba compiles a callee afresh for each bare literal.
 CACHE_LINE = 64  # Bytes.
 
 # numba's cache notices edits to an entry point's own file and to its arguments' types, but not to the

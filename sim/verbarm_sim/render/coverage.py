@@ -65,7 +65,7 @@ def _include_line(spans: NDArray[np.int32], columns: int, start: Array, end: Arr
 @compiled
 def place(grid: Grid, number: int, box: Array) -> None:
     """Move a box to new corners (8, 3), ordered as by `parts.corners`."""
-    _fill(grid, number, np.bool_(False))
+    _fill(grid, number, False)
     spans, points, columns = grid.spans[number], grid.points, grid.stale.shape[1]
     for row in range(len(spans)):
         spans[row, 0], spans[row, 1] = columns, 0
@@ -90,4 +90,4 @@ def place(grid: Grid, number: int, box: Array) -> None:
                 for earlier in range(_CORNERS, cut):
                     _include_line(spans, columns, points[earlier], points[cut])
                 cut += 1
-    _fill(grid, number, np.bool_(True))
+    _fill(grid, number, True)

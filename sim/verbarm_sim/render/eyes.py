@@ -69,7 +69,7 @@ class Eyes:
         if not (colour or any(geometry)):
             return None
         canvas = Canvas(self._stage, lens, size, colour=colour, geometry=any(geometry))
-        self._layers |= {
-            view: layer for view, layer in zip(offered, canvas.layers, strict=True) if view in self._layers
-        }
+        for view, name in zip(offered, canvas.layers._fields, strict=True):
+            if view in self._layers:
+                self._layers[view] = getattr(canvas.layers, name)
         return canvas

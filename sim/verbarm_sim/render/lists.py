@@ -24,6 +24,12 @@ class Lists(NamedTuple):
     marks: Mask  # (parts)
 
 
+def empty_lists(parts: int) -> Lists:
+    """Lists with room for so many parts."""
+    seen, shading, spare = np.zeros((3, parts + 1), np.uint32)
+    return Lists(seen, shading, spare, np.zeros(parts, bool))
+
+
 @inlined
 def append(numbers: List, number: int, wanted: bool) -> None:
     """Add a number to a list, if it is wanted."""

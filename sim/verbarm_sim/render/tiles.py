@@ -118,7 +118,7 @@ def _trace(work: Record, count: int, parts: Parts, rasters: Rasters, wanted: Lis
             if part.kind == MESH
             else intersect(work.rays, count, part, number)
         ):
-            append(seen, number, np.bool_(True))
+            append(seen, number, True)
             if place + 1 < wanted[0]:
                 lowest = _lowest(work.rays, count)
 
