@@ -17,7 +17,7 @@ Alignment = dict[str, int]  # A feature's name, and the position of its word.
 
 ROUNDS = 60  # Of expectation maximisation.
 EQUATION_COST = 0.5  # Samples' worth of evidence that tying a word to a value costs. It keeps the ties few.
-LEAST_RATE = 0.02  # A word that brings a value less often than this is not its source.
+LEAST_RATE = 0.005  # A word that brings a value less often than this is not its source.
 MOST_REPEATS = 5  # Of one value's words, among which all orders are tried.
 
 
@@ -71,6 +71,7 @@ def _rates(samples: Sequence[Sample]) -> dict[tuple[str, str], float]:
         np.add.at(said[row], [words[word] for word in ("", *sentence)], 1)
         np.add.at(meant[row], [values[value] for value in meaning.values()], 1)
     rates = np.full((len(words), len(values)), 0.1)
+    rates[words[""]] *= 3  # What every sentence means is no word's doing, even if some word is in them all.
     for done in range(ROUNDS if values else 0):
         credit = rates * (said.T @ (meant / (said @ rates)))
         cost = EQUATION_COST if done > ROUNDS // 3 else 0

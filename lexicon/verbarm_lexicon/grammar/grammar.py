@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -68,11 +68,16 @@ class Grammar:
         rules = sorted((self.rules[number] for number in self._by_word.get(word, ())), key=lambda r: -r.uses)
         return [dict(sorted(rule.features)) for rule in rules]
 
-    def parse(self, sentence: Sentence, *, skip: bool = False) -> Parse | None:
-        """The likeliest reading, or None. With `skip`, unknown and meaningless words may be passed over."""
+    def parse(self, sentence: Sentence, *, skip: bool | Collection[str] = False) -> Parse | None:
+        """The likeliest reading, or None.
+
+        `skip` lists words that may be passed over. True allows any that is unknown or can be meaningless.
+        """
         return next(iter(self.parses(sentence, top=1, skip=skip)), None)
 
-    def parses(self, sentence: Sentence, *, top: int = 5, skip: bool = False) -> list[Parse]:
+    def parses(
+        self, sentence: Sentence, *, top: int = 5, skip: bool | Collection[str] = False
+    ) -> list[Parse]:
         """Up to `top` readings with different meanings, likeliest first."""
         words = words_of(sentence)
         cell = self._parser.parse(self._leaves(words, skip), len(words), top + SPARE_READINGS)
@@ -129,12 +134,14 @@ class Grammar:
             (rule, self._log_ps[number], number) for number, rule in enumerate(self.rules) if rule.rhs
         )
 
-    def _leaves(self, words: tuple[str, ...], skip: bool) -> Iterator[Leaf]:
+    def _leaves(self, words: tuple[str, ...], skip: bool | Collection[str]) -> Iterator[Leaf]:
         """Each word's senses. A leaf takes in the words skipped before it, and the last one those after it.
 
         In a derivation, the skipped word at position i has the number ~i.
         """
-        idle = [skip and (word not in self.words or {} in self.senses(word)) for word in words]
+        if isinstance(skip, bool):
+            skip = [word for word in words if skip and (word not in self.words or {} in self.senses(word))]
+        idle = [word in skip for word in words]
         for at, word in enumerate(words):
             starts = [start for start in range(at + 1) if all(idle[start:at])]
             ends = {at + 1, len(words)} if all(idle[at + 1 :]) else {at + 1}

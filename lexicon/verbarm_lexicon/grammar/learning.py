@@ -13,15 +13,14 @@ from .grammar import Grammar
 from .model import ROOT, Alphabet, Link, Model
 from .parsing import Leaf, Parser
 from .rules import NO_FEATURES, START, Features, GrammarError, Rule, Sentence, words_of
-from .search import improved
+from .search import LEAST_GAIN, improved
+from .splitting import Production, splits
 
 MAX_SAMPLES = 20_000
 MAX_VOCABULARY = 2_000  # Finding classes is quadratic in it.
-SHORTEST_FIRST = (0.3, 0.45, 0.6, 0.75, 0.9, 1.0)  # Shares of a batch.
+SHORTEST_FIRST = (0.15, 0.3, 0.45, 0.6, 0.75, 0.9, 1.0)  # Shares of a batch.
 RARE = 0.01  # An exception's rule serves at most this share of the samples.
 MOST_ROUNDS = 4  # Of searching and parsing again, after each batch.
-
-Counts = Counter[tuple[int, str]]
 
 
 class Course(NamedTuple):
@@ -78,7 +77,7 @@ def learn_grammar(
     rng = random.Random(seed)
     models = (learner.learned(course, rng) for course in islice(cycle(COURSES), tries))
     model = max(models, key=lambda each: each.score)
-    return learner.grammar(learner.pruned(model, noise) if noise else model)
+    return learner.grammar(learner.refined(model, noise))
 
 
 def _checked(samples: Iterable[Sentence | tuple[Sentence, Mapping[str, object]]]) -> list[Sample]:
@@ -134,16 +133,29 @@ class _Learner:
         sizes = [math.ceil(share * first) for share in SHORTEST_FIRST] if course.shortest_first else [first]
         while sizes[-1] < len(order):
             sizes.append(2 * sizes[-1])
-        model = Model(self.alphabet, {})
+        model = Model(self.alphabet, {}, course.boldness)
         for size in sizes:
             heard = Counter(order[:size])
             model = self._incorporated(model, heard, course.by_context)
-            model = self._settled(model.weighted(course.boldness), heard, course.chunks_first)
+            model = self._settled(model, heard, course.chunks_first)
         return self._settled(model.weighted(1.0), Counter(order))
 
-    def pruned(self, model: Model, noise: float) -> Model:
-        """The model without its rarest rules, and so without up to this share of the samples."""
-        heard, total = Counter(self.sentences), len(self.sentences)
+    def refined(self, model: Model, noise: float) -> Model:
+        """The model without its exceptions, if `noise` allows any, and with the splits that pay."""
+        heard = Counter(self.sentences)
+        if noise:
+            model, heard = self._pruned(model, heard, noise)
+        while True:
+            derivations = [(rules, heard[each]) for each, rules in self._derived(model, heard).items()]
+            counted = self._incorporated(model, heard)
+            best = max(splits(counted, derivations), key=lambda each: each.score, default=model)
+            if best.score <= model.score + LEAST_GAIN:
+                return model
+            model = self._settled(best, heard)
+
+    def _pruned(self, model: Model, heard: Counter[str], noise: float) -> tuple[Model, Counter[str]]:
+        """The model without its rarest rules, and the samples that it still parses."""
+        total = heard.total()
         for most in range(1, max(1, int(RARE * total)) + 1):
             common = Model.of(self.alphabet, {rule: n for rule, n in model.counts().items() if n > most})
             kept = Counter(
@@ -153,7 +165,7 @@ class _Learner:
                 break
             if kept != heard:
                 model, heard = self._settled(self._incorporated(common, kept), kept), kept
-        return model
+        return model, heard
 
     def grammar(self, model: Model) -> Grammar:
         """The model with names for its symbols, and with each rule's own values in their place."""
@@ -181,15 +193,15 @@ class _Learner:
         """Search, and parse the samples again, which drops the rules that others have made needless."""
         for _ in range(MOST_ROUNDS):
             model = improved(model, self.beam, self.lookahead, chunks_first)
-            again = self._incorporated(model, heard).weighted(model.weight)
-            if again.score <= model.score + 1e-6:
+            again = self._incorporated(model, heard)
+            if again.score <= model.score + LEAST_GAIN:
                 break
             model = again
         return model
 
     def _incorporated(self, model: Model, heard: Counter[str], by_context: bool = False) -> Model:
         """The rules that the samples use. One that the model cannot parse becomes a rule of its own."""
-        alphabet, counts = self.alphabet, Counts()
+        alphabet, counts = self.alphabet, Counter[Production]()
         homes = self._homes(model)
         groups = self.classes if by_context else range(len(self.words))
         shared = {groups[~word]: lhs for word, lhs in homes.items()}
@@ -204,15 +216,18 @@ class _Learner:
                 derivation.append((ROOT, alphabet.spelled((homes[word], link) for word, link in items)))
             for rule in derivation:
                 counts[rule] += heard[sentence]
-        return Model.of(alphabet, counts)
+        return Model.of(alphabet, counts).weighted(model.weight)
 
     def _homes(self, model: Model) -> dict[int, int]:
         """The nonterminal that expands to each word."""
         firsts = ((self.alphabet.items[body[0]][0], lhs) for lhs, body in model.counts())
         return {symbol: lhs for symbol, lhs in firsts if symbol < 0}
 
-    def _derived(self, model: Model, sentences: Iterable[str]) -> dict[str, list[tuple[int, str]]]:
-        """The rules of each sentence's likeliest derivation that gives its meaning; none if there is none."""
+    def _derived(self, model: Model, sentences: Iterable[str]) -> dict[str, list[Production]]:
+        """The rules of each sentence's likeliest derivation that gives its meaning; none if there is none.
+
+        Each use of a rule bears its share of the rule's description length, so that rare rules fall out of use.
+        """
         alphabet, counts = self.alphabet, model.counts()
         rules = list(counts)
         totals = {lhs: sum(each.counts) for lhs, each in model.rules.items()}
@@ -223,25 +238,28 @@ class _Learner:
                 lexical[word] = number
                 continue
             roles: Sequence[Link] = [None] if alphabet.pattern(body)[1] is None else self.roles
+            share = model.weight * alphabet.symbol_cost * (len(body) + 1) / counts[lhs, body]
+            log_p = math.log(counts[lhs, body] / totals[lhs]) - share
             for role in roles:
                 links = (alphabet.items[letter][1] for letter in body)
                 if not role or all(link is None or role + link in self.roles for link in links):
                     rule = Rule(
                         alphabet.letter(lhs, role), tuple(alphabet.within(body, role)), ("",) * len(body)
                     )
-                    grounded.append((rule, math.log(counts[lhs, body] / totals[lhs]), number))
+                    grounded.append((rule, log_p, number))
         parser, parsed, derivations = Parser(grounded), dict[str, tuple[int, ...]](), {}
         for sentence in sentences:
             items = [alphabet.items[letter] for letter in sentence]
-            derivations[sentence] = list[tuple[int, str]]()
+            derivations[sentence] = list[Production]()
             if all(word in lexical for word, _ in items):
                 tags = alphabet.spelled((rules[lexical[word]][0], link) for word, link in items)
                 if tags not in parsed:
-                    leaves = (Leaf(at, at + 1, tag, NO_FEATURES, (0.0, ())) for at, tag in enumerate(tags))
+                    leaves = (
+                        Leaf(at, at + 1, tag, NO_FEATURES, (0.0, (~at,))) for at, tag in enumerate(tags)
+                    )
                     goal = alphabet.letter(ROOT, None if alphabet.pattern(tags)[1] is None else ())
                     readings = parser.parse(leaves, len(tags)).get(goal)
-                    parsed[tags] = (*readings[NO_FEATURES][1], -1) if readings else ()
-                if parsed[tags]:
-                    numbers = (*parsed[tags][:-1], *(lexical[word] for word, _ in items))
-                    derivations[sentence] = [rules[number] for number in numbers]
+                    parsed[tags] = readings[NO_FEATURES][1] if readings else ()
+                numbers = (each if each >= 0 else lexical[items[~each][0]] for each in parsed[tags])
+                derivations[sentence] = [rules[number] for number in numbers]
         return derivations

@@ -10,6 +10,7 @@ from .model import Link, Model, Pattern
 LONGEST_CHUNK = 4  # symbols
 MOST_ALIKE = 12  # Phrases in one context that are paired with each other.
 MERGES_TRIED = 40  # In each step, of those that promise to make most rules coalesce.
+MOST_MERGES = 400  # Tried in one step, before a plain chunk is.
 CHUNKS_TRIED = 10
 LEAST_GAIN = 1e-6  # nats
 
@@ -40,22 +41,28 @@ def improved(model: Model, beam: int, lookahead: int, chunks_first: bool = False
 
 def _climbed(model: Model, chunks_first: bool) -> Model:
     """Take steps that pay at once. A chunk that leads to no merge is a last resort, since it hides contexts."""
+    failed: dict[Step, int] = {}  # What each step promised when it did not pay.
     while True:
-        start = model
         merges, chunks = _steps(model)
-        for steps in (chunks, merges) if chunks_first else (merges, chunks):
-            tried = [(after.score, step) for step in steps if (after := _taken(model, step, paying=True))]
-            tried.sort(key=lambda each: -each[0])
-            for score, step in tried[: None if steps is merges else 1]:
+        fresh = [step for step, saving in merges.most_common() if saving > 1.5 * failed.get(step, 0)]
+        groups = [
+            fresh[at : at + MERGES_TRIED] for at in range(0, min(len(fresh), MOST_MERGES), MERGES_TRIED)
+        ]
+        for steps in (chunks, *groups) if chunks_first else (*groups, chunks):
+            results = {step: _taken(model, step, paying=True) for step in steps}
+            gains = {step: after.score - model.score for step, after in results.items() if after}
+            paying = sorted(
+                (step for step in gains if gains[step] > LEAST_GAIN), key=lambda step: -gains[step]
+            )
+            failed |= {step: merges[step] for step in steps if step not in paying}
+            for step in paying[: 1 if steps is chunks else None]:
+                # Later steps stand only if they still gain half as much as the first.
                 after = _taken(model, step, paying=True)
-                # Later steps stand only if the earlier ones have left them most of their gain.
-                if after and after.score - model.score > max(LEAST_GAIN, (tried[0][0] - start.score) / 2):
+                if after and after.score - model.score > gains[paying[0]] / 2:
                     model = after
-                elif score <= start.score:
-                    break
-            if model is not start:
+            if paying:
                 break
-        if model is start:
+        else:
             return model
         model = _tidied(model)
 
@@ -70,7 +77,8 @@ def _tidied(model: Model) -> Model:
 
 def _successors(model: Model) -> Iterator[Model]:
     merges, chunks = _steps(model)
-    yield from filter(None, (_taken(model, step) for step in (*merges, *chunks)))
+    likeliest = [step for step, _ in merges.most_common(MERGES_TRIED)]
+    yield from filter(None, (_taken(model, step) for step in (*likeliest, *chunks)))
     yield from filter(None, map(model.unchunked, model.rules))
 
 
@@ -93,7 +101,7 @@ def _taken(model: Model, step: Step, *, paying: bool = False) -> Model | None:
     return None if paying and after.score <= model.score else after
 
 
-def _steps(model: Model) -> tuple[list[Step], list[Step]]:
+def _steps(model: Model) -> tuple[Counter[Step], list[Step]]:
     """The merges and chunks worth scoring, by a count of the symbols that each would save."""
     alphabet = model.alphabet
     contexts: dict[tuple[int, str, str, Link], list[Pattern]] = defaultdict(list)
@@ -129,7 +137,7 @@ def _steps(model: Model) -> tuple[list[Step], list[Step]]:
     chunks = Counter(
         {Step(run): (len(run) - 1) * (n - 1) for run, n in runs.items() if n > 1 and len(run) > 1}
     )
-    merges = [step for step, _ in savings.most_common(MERGES_TRIED) if step.first != step.second]
+    merges = Counter({step: saving for step, saving in savings.items() if step.first != step.second})
     return merges, [step for step, _ in chunks.most_common(CHUNKS_TRIED)]
 
 
