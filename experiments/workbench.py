@@ -45,7 +45,7 @@ FILTERS = {
 
 
 def labels_needed(scenarios: verbarm.ScenarioSet, strategy: str, seed: int) -> tuple[int, int]:
-    """Answers until whole labels, and until verbs, are recognised at the target rate. A pass counts as one."""
+    """Answers, passes included, until whole labels and until verbs are recognised at the target rate."""
     said = scenarios.labels.of("english")
     clips = [(each.features, said.get(each.id, [None])[0]) for each in scenarios if each.succeeded]
     order = np.random.default_rng(seed).permutation(len(clips)).tolist()

@@ -116,6 +116,8 @@ def test_from_an_empty_folder_to_a_command_obeyed_in_an_invented_language(page, 
     page.get_by_label("The right word").fill("tirak")
     press(page, "Teach")
     expect(page.locator(".chips")).to_contain_text("tirak")
+    press(page, "Undo")
+    expect(page.locator(".chips")).not_to_contain_text("tirak")
 
 
 def test_a_study_resumes_on_a_phone_and_markup_stays_text(page, serve, bench):

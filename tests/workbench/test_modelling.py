@@ -7,7 +7,7 @@ import pytest
 import verbarm
 from verbarm.episode import Episode
 from verbarm.workbench import inspecting
-from verbarm.workbench.obeying import judge, obey
+from verbarm.workbench.obeying import judge, obey, retract
 from verbarm.workbench.training import lexicon_path, summary, train, trained
 
 
@@ -83,3 +83,7 @@ def test_verdicts_teach_the_lexicon_and_outlast_training(bench, zuna, monkeypatc
     for lexicon in (verbarm.Lexicon.load(lexicon_path(bench, "zuna")), train(bench, "zuna").lexicon):
         assert lexicon.labels["tirak",] == 2
         assert len(lexicon.metadata["wrong"]) == 2
+    for attempt in (first, second, third):
+        retract(bench, "zuna", attempt.id)
+    lexicon = trained(bench, "zuna").lexicon
+    assert (lexicon.describe(), lexicon.metadata["wrong"]) == (zuna.lexicon.describe(), [])

@@ -58,6 +58,7 @@ def test_answers_are_kept_verbatim_and_coded_later(client, enrol, bench):
     outside = next(n for n in range(40) if bench.catalogue.name(n) not in study.order(0))
     assert client.get(f"{ana}/clips/{outside}.mp4?view=corner").status_code == 403
 
+    assert "in a study" in client.post(f"{enrol('ana')}/undo", json={"turn": seen[1]["clip"]}).text
     assert not bench.labels.said("zuna")
     (waiting,) = exchange.utterances(bench, "zuna")
     exchange.code(bench, "zuna", waiting["said"], "push hard")

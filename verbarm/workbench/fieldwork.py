@@ -1,5 +1,6 @@
 """Taking a study out of the workbench: its clips for use offline, and its trials for analysis."""
 
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -31,7 +32,7 @@ def export_study(bench: Bench, name: str, out: str | PathLike[str]) -> Path:
     ]
     facts = {clip: catalogue.row(catalogue.number(clip)) for clip in files}
     columns = list(dict.fromkeys(column for row in facts.values() for column in row))
-    tables = {
+    tables: dict[str, tuple[list[str], Sequence[Sequence[object]]]] = {
         "answers.csv": (["speaker", "trial", "clip", "said", "label", "language", "scenario"], answers),
         "key.csv": (
             ["clip", "scenario", *columns],

@@ -9,8 +9,9 @@ from verbarm.errors import InputError, choose
 from verbarm.sets.labels import timestamp
 from verbarm.workbench.bench import Bench
 from verbarm.workbench.teaching import Attempt, Corrected, attempts, taught
-from verbarm.workbench.training import lexicon_path, trained
+from verbarm.workbench.training import lexicon_path, trained, untaught_path
 from verbarm.workbench.wording import label_of
+from verbarm_lexicon import Lexicon
 from verbarm_sim.objects import kinds
 
 
@@ -56,3 +57,15 @@ def judge(bench: Bench, language: str, number: int, verdict: str, word: str = ""
             )
             lexicon.save(lexicon_path(bench, language))
     return attempt
+
+
+def retract(bench: Bench, language: str, number: int) -> None:
+    """Take back a verdict, and what the lexicon learned from it."""
+    with bench.teaching:
+        heard = set(trained(bench, language).lexicon.metadata.get("verdicts", ())) - {number}
+        kept = [each for each in attempts(bench, language) if each.id in heard]
+        lexicon = taught(Lexicon.load(untaught_path(bench, language)), kept)
+        with bench.labels.transaction(write=True) as database:
+            query = "UPDATE attempts SET verdict = NULL, label = NULL WHERE id = ? AND language = ?"
+            database.execute(query, (number, language))
+            lexicon.save(lexicon_path(bench, language))

@@ -63,7 +63,7 @@ class Sitting:
     def answer(self, turn: int, words: Sequence[str], seconds: float | None = None) -> None:
         """Store the words for a clip, or a pass if there are none. Sending them twice does no harm."""
         bench, (_, language, name, *_) = self._bench, self._speaker
-        scenario = bench.catalogue.name(turn)
+        scenario = self._changeable(turn)
         said, label = slots_of(bench, language).written(words) if words else ("", None)
         with bench.labels.transaction(write=True) as database:
             query = "SELECT coalesce(max(trial) + 1, 0) FROM responses WHERE language = ? AND speaker = ?"
@@ -73,7 +73,7 @@ class Sitting:
     def undo(self, turn: int) -> list[str]:
         """Take back the answer for a clip, which then comes next, and give its words."""
         bench, (_, language, name, *_) = self._bench, self._speaker
-        scenario = bench.catalogue.name(turn)
+        scenario = self._changeable(turn)
         given = bench.labels.responses(scenario=scenario, language=language, speaker=name)
         if not given:
             raise InputError("That answer has already been taken back.")
@@ -82,6 +82,18 @@ class Sitting:
             database.execute(query, (scenario, language, name))
         self._queue = [turn, *(number for number in self._queue if number != turn)]
         return slots_of(bench, language).boxes(given[-1]) or []
+
+    def _changeable(self, turn: int) -> str:
+        scenario, speaker = self._bench.catalogue.name(turn), self._speaker
+        query = """
+            SELECT 1 FROM speakers s JOIN trials t ON t.study = s.study AND t.speaker = s.name
+            JOIN responses r USING (scenario, speaker, language, time)
+            WHERE (language, name, scenario) = (?, ?, ?)
+        """
+        with self._bench.labels.transaction() as database:
+            if database.execute(query, (speaker.language, speaker.name, scenario)).fetchone():
+                raise InputError("That answer was given in a study, so it cannot be changed here.")
+        return scenario
 
     def _chosen(self, own: Sequence[Response], done: set[int], slots: Slots) -> list[int]:
         catalogue = self._bench.catalogue

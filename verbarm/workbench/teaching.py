@@ -48,7 +48,7 @@ def taught(lexicon: Lexicon, verdicts: Sequence[Attempt]) -> Lexicon:
     wrong = [[each.episode["command"], each.episode["goal"]] for each in judged if each.verdict == "wrong"]
     lexicon = copy(lexicon)
     lexicon.metadata = lexicon.metadata | {
-        "verdicts": lexicon.metadata.get("verdicts", 0) + len(judged),
+        "verdicts": [*lexicon.metadata.get("verdicts", ()), *(each.id for each in judged)],
         "wrong": [*lexicon.metadata.get("wrong", ()), *wrong],
     }
     return lexicon

@@ -72,8 +72,9 @@ def train(
         bench.catalogue,
     )
     responses = _chosen(bench, language, speakers, mix)
-    facts = {each.scenario: catalogue.row(catalogue.number(each.scenario)) for each in responses}
-    responses = [each for each in responses if "failure" not in facts[each.scenario]]
+    numbers = sorted(catalogue.numbers({each.scenario for each in responses}))
+    facts = {catalogue.name(n): row for n in numbers if "failure" not in (row := catalogue.row(n))}
+    responses = [each for each in responses if each.scenario in facts]
     if not responses:
         raise InputError(f"Only actions that failed have {language} labels, and those teach nothing.")
     items = [Item(catalogue.features(catalogue.number(each.scenario)), [each.label]) for each in responses]
@@ -108,12 +109,14 @@ def train(
     }
     lexicon.metadata |= {"speakers": names, "sources": sorted(sources), "protocol": SPLITS[split]}
     with bench.teaching:
+        untaught = lexicon
         if "person" in sources or mix:
             lexicon = taught(lexicon, attempts(bench, language))
         path = lexicon_path(bench, language)
         path.parent.mkdir(parents=True, exist_ok=True)
         with atomically(_test_path(path)) as file:
             file.write(json.dumps({"verbarm_test": FORMAT_VERSION, "outcomes": outcomes}).encode())
+        untaught.save(untaught_path(bench, language))
         lexicon.save(path)
     return Training(lexicon, outcomes)
 
@@ -163,6 +166,11 @@ def lexicon_path(bench: Bench, language: str) -> Path:
     return bench.own("lexicons", f"{stem}.json" if stem == language else f"{stem}_{digest}.json")
 
 
+def untaught_path(bench: Bench, language: str) -> Path:
+    """Where it is kept as it was before any verdict, so that one can be taken back."""
+    return lexicon_path(bench, language).with_suffix(".untaught.json")
+
+
 def _test_path(lexicon: Path) -> Path:
     return lexicon.with_suffix(".test.json")
 
@@ -203,7 +211,7 @@ def summary(training: Training) -> dict[str, Any]:
     return facts | {
         "method": lexicon.settings.method,
         "examples": len(outcomes),
-        "verdicts": lexicon.metadata.get("verdicts", 0),
+        "verdicts": len(lexicon.metadata.get("verdicts", ())),
         "slots": slots,
         "labels": [lexicon.spell(each) for each in sorted(lexicon.labels, key=lambda e: -lexicon.labels[e])],
         "label": sum(each.label == each.said for each in outcomes) / len(outcomes),

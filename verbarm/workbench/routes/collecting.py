@@ -82,7 +82,8 @@ def routes(bench: Bench, studio: Studio, runs: Runs, shared_at: str | None) -> A
 def _generating(router: APIRouter, bench: Bench, studio: Studio, runs: Runs, shared_at: str | None) -> None:
     @router.get("/set")
     def overview() -> Any:
-        fixed = {"name": bench.folder.name, "shared_at": shared_at, "strategies": STRATEGIES, "views": VIEWS}
+        fixed: dict[str, Any] = {"name": bench.folder.name, "shared_at": shared_at}
+        fixed |= {"strategies": STRATEGIES, "views": VIEWS}
         fixed |= {"informants": languages(), "objects": list(kinds()), "features": VALUES}
         if not bench.is_set:
             return fixed | {"scenarios": 0, "is_set": False, "languages": [], "voices": [], "trained": []}

@@ -33,9 +33,12 @@ class Command(BaseModel):
     seed: Whole = 0
 
 
-class Verdict(BaseModel):
+class Judged(BaseModel):
     language: str
     attempt: Whole
+
+
+class Verdict(Judged):
     verdict: str
     word: str = ""
 
@@ -110,5 +113,9 @@ def routes(bench: Bench, studio: Studio) -> APIRouter:
     @router.post("/judge")
     def judge(asked: Verdict) -> Any:
         return obeying.judge(bench, asked.language, asked.attempt, asked.verdict, asked.word)._asdict()
+
+    @router.post("/retract")
+    def retract(asked: Judged) -> None:
+        obeying.retract(bench, asked.language, asked.attempt)
 
     return router

@@ -96,7 +96,7 @@ function explained(clip, { ranked, choices }) {
     ];
   };
   return [
-    h("h3", "What the trained lexicon says"),
+    h("h3", "What the lexicon says, having heard every label"),
     h(".ranks", ranked.map(([label, p]) => [word(label), meter(p), h("small", percent(p))])),
     choices.map(reasons),
   ];

@@ -19,14 +19,14 @@ export async function labeller(link) {
   );
   const key = (name) => h("kbd", name);
   const control = (title, shortcut, onclick) => h("button", { type: "button", onclick }, h("bdi", title), key(shortcut));
-  const skip = control(texts.skip, "⇧ ↵", () => send([]));
+  const skip = control(texts.skip, "Shift Enter", () => send([]));
   const undo = control(texts.undo, "Ctrl Z", () => busy(root, takeBack));
   const named = (box, place) => h("label.field", boxes.length > 1 && h("span", state.slots[place]), box);
-  const answer = h("form.answer", h(".boxes", boxes.map(named)), h("button.primary", h("bdi", texts.next), key("↵")));
+  const answer = h("form.answer", h(".boxes", boxes.map(named)), h("button.primary", h("bdi", texts.next), key("Enter")));
   const question = h("h2", { dir: "auto" }, texts.question);
   const actions = h(".actions");
-  movie.slow.append(key("⇧ ↓"));
-  movie.angle.append(key("⇧ ↑"));
+  movie.slow.append(key("Shift ↓"));
+  movie.angle.append(key("Shift ↑"));
   boxes[0].dataset.focus = "";
 
   function show(words = []) {

@@ -10,14 +10,14 @@ export async function data() {
   const coder = h("div");
   const draw = async () => fill(coder, await coding());
   await draw();
-  return [coder, h(".columns", exporting(), importing(draw))];
+  return [h(".columns", exporting(), importing(draw)), coder];
 }
 
 async function coding() {
   const { language } = state;
   const utterances = await get("/api/utterances", { language });
   if (!utterances.length) return panel("Coding", hint("What people say will be listed here, for you to code into verbs."));
-  const [known, status, rows] = [h("datalist", { id: "codes" }), h("small"), h("div")];
+  const [known, status, rows] = [h("datalist", { id: "codes" }), h("small"), h(".coding")];
   const tally = () => {
     const labels = new Set(utterances.map((each) => each.label).filter(Boolean));
     fill(known, [...labels].map((value) => h("option", { value })));
@@ -55,12 +55,12 @@ async function coding() {
 }
 
 function exporting() {
-  const sources = [["", "people and models"], ["person", "people"], ["model", "models"]];
+  const sources = [["", "anyone"], ["person", "people"], ["model", "models"]];
   return panel(
     "Export",
     hint("A CSV file with a row for each response: the clip, the speaker, what was said, and its label."),
     form(".row", (query) => download("labels.csv", "/api/labels.csv", query),
-      field("Of", select("language", [["", "every language"], ...state.set.languages])),
+      field("Languages", select("language", [["", "all"], ...state.set.languages])),
       field("By", select("source", sources)),
       h("button", "Download CSV")),
   );

@@ -6,7 +6,8 @@ import { running } from "../running.js";
 import { redraw, state } from "../state.js";
 
 const COMMON = ["schema", "object", "dir", "force"];
-const anyOf = (name, values) => field(name, select(name, [["", "any"], ...values]));
+const SPELT_OUT = { dir: "direction", accel: "acceleration", dur: "duration" };
+const anyOf = (name, values) => field(SPELT_OUT[name] ?? name, select(name, [["", "any"], ...values]));
 const chosen = (values) => Object.fromEntries(Object.entries(values).filter(([, value]) => value));
 
 /** A menu for each feature, with the less common ones folded away. */

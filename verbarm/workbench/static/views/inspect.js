@@ -4,6 +4,8 @@ import { card } from "../clips.js";
 import { count, fill, h, hint, latest, meter, panel, percent, word } from "../dom.js";
 import { provenance, state } from "../state.js";
 
+const [FEW, RARE] = [4, 0.02]; // A feature with more values than the first hides those less probable than the second.
+
 export async function inspect() {
   const { language } = state;
   const lexicon = await get("/api/lexicon", { language });
@@ -29,14 +31,15 @@ export async function inspect() {
 
 function sense(name, { examples, prototype, features, clips }, place, total) {
   const bars = ([feature, values]) =>
-    h(".chart", h("h4", feature), Object.entries(values).map(([value, p]) =>
+    h(".chart", h("h4", feature), values.map(([value, p]) =>
       h(prototype[feature] === value ? ".bar.peak" : ".bar", { title: `${feature} = ${value}: ${percent(p)}` }, h("span", value), meter(p))));
-  const tallestFirst = Object.entries(features).sort(([, a], [, b]) => Object.keys(b).length - Object.keys(a).length);
+  const shown = Object.entries(features)
+    .map(([feature, values]) => [feature, Object.entries(values).filter(([, p], _, all) => all.length <= FEW || p >= RARE)]);
   return panel(
     [word(name), h("small", `sense ${place + 1} of ${total} · ${count(examples, "example")}`)],
     h(".cards.three", clips.map((clip) => card(clip, { playing: true }))),
-    h(".charts", tallestFirst.map(bars)),
-    place === 0 && hint("Each bar is the probability of a value in this sense. The dark ones make up its prototype."),
+    h(".charts", shown.map(bars)),
+    place === 0 && hint("Each bar is the probability of a value in this sense. The dark ones make up its prototype; the rarest values are left out."),
   );
 }
 

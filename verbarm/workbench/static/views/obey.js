@@ -29,16 +29,21 @@ export async function obey() {
     const video = looping({ src: `/api/attempts/${attempt.id}.mp4`, className: "double" });
     const slow = h("button.toggle", { ariaPressed: "false" }, "Slow");
     slow.onclick = () => (slow.ariaPressed = String((video.playbackRate = video.playbackRate < 1 ? 1 : 0.25) < 1));
-    const pause = h("button.toggle", { ariaPressed: "false" }, "Step");
+    const pause = h("button.toggle", { ariaPressed: "false" }, "Pause");
     pause.onclick = () => {
       pause.ariaPressed = String((video.controls = !video.controls));
       return video.controls ? video.pause() : video.play();
     };
     const verdict = h(".verdict", { role: "status" });
     const judge = async (mark, word) => {
-      fill(verdict, outcome(await post("/api/judge", { language, attempt: attempt.id, verdict: mark, word }), true));
+      fill(verdict, outcome(await post("/api/judge", { language, attempt: attempt.id, verdict: mark, word }), true), undo);
       await update();
     };
+    const undo = button("Undo", async () => {
+      await post("/api/retract", { language, attempt: attempt.id });
+      fill(verdict, asked);
+      await update();
+    }, ".quiet");
     const asked = [
       button("Right", () => judge("right"), ".yes"),
       button("Wrong", () => judge("wrong"), ".no"),
@@ -46,10 +51,11 @@ export async function obey() {
         text("better", { required: true, placeholder: "or the right word for it", ariaLabel: "The right word" }),
         h("button", "Teach")),
     ];
-    fill(verdict, attempt.verdict || failure ? outcome(attempt) : asked);
+    fill(verdict, attempt.verdict || failure ? [outcome(attempt), !failure && undo] : asked);
     fill(stage, panel(null,
       h(".between", h("h2", word(command), h("small", target)), h(".toggles", slow, pause)),
       video,
+      netBelow(video),
       verdict,
       terms(goal),
       !failure && hint("That was the goal. The arm's own word for what it did is ", label ? word(label) : "none", ".")));
@@ -68,6 +74,17 @@ export async function obey() {
   );
   await update();
   return [panel(null, asking, words), stage, history];
+}
+
+/** A phone has no room beside the arm, so the movie's right half is copied below it. */
+function netBelow(video) {
+  const canvas = h("canvas.net", { width: 640, height: 480 });
+  const copy = () => {
+    canvas.getContext("2d").drawImage(video, -canvas.width, 0);
+    video.requestVideoFrameCallback?.(copy);
+  };
+  video.onloadeddata = copy;
+  return canvas;
 }
 
 function outcome({ verdict, label, episode }, justNow = false) {
