@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from verbarm.episode import Episode
 from verbarm.informant import Informant, languages, names_a_file
@@ -17,6 +17,9 @@ from verbarm.sets.sampling import generator_for
 from verbarm.teaching import Demonstration, taught
 from verbarm.understanding import Understanding
 from verbarm_lexicon import Lexicon
+
+if TYPE_CHECKING:
+    from verbarm.sentences.instruction import Definitions
 
 
 class Agent:
@@ -35,6 +38,7 @@ class Agent:
         *,
         lexicon: Lexicon | str | PathLike[str] | None = None,
         schemas: Own = (),
+        definitions: "Definitions | str | PathLike[str] | None" = None,
     ) -> None:
         if not isinstance(lexicon, Lexicon):
             lexicon = Lexicon.load(shipped_path(language or "english") if lexicon is None else Path(lexicon))
@@ -45,6 +49,11 @@ class Agent:
         self.language = self._informant.language if self._informant else name
         self.conditions = Conditions(with_own(schemas))
         self.understanding = Understanding(lexicon, self.language, self.conditions.schemas)
+        if isinstance(definitions, str | PathLike):
+            from verbarm.sentences.instruction import Definitions
+
+            definitions = Definitions.load(definitions)
+        self.definitions = definitions  # Verbs learned by instruction, if there are any.
 
     def open(
         self,
@@ -65,10 +74,18 @@ class Agent:
 
             loaded = load_scene(scene if isinstance(scene, str) else Path(scene), rng)
             loaded = loaded if noise is None else replace(loaded, noise=noise)
-        return Session(self.understanding, self._informant, loaded, rng, conditions, gui=gui)
+        return Session(
+            self.understanding,
+            self._informant,
+            loaded,
+            rng,
+            conditions,
+            gui=gui,
+            definitions=self.definitions,
+        )
 
     def do(self, command: str, obj: Thing | None = None, *, seed: int = 0) -> Episode:
-        """Obey a command. Without `obj`, the object is one of the sort that the words were learned with."""
+        """Obey a verb or a sentence. Without `obj`, the object is one of the sort that the words were learned with."""
         with self.open(seed=seed) as world:
             return world.do(command, obj)
 
@@ -76,6 +93,15 @@ class Agent:
         """Carry out a goal f-struct, such as `{"schema": "lift", "accel": "low"}`, with no words involved."""
         with self.open(seed=seed) as world:
             return world.perform(goal, obj)
+
+    def instruct(self, definition: str) -> Self:
+        """An agent that also knows a verb made of others, as in "to open, grab then pull". This one is unchanged."""
+        from verbarm.sentences.listening import Listener
+
+        pupil, listener = copy(self), Listener(self.understanding, self.conditions.schemas, self.definitions)
+        listener.learn(listener.read(definition, ())[0])
+        pupil.definitions = listener.definitions
+        return pupil
 
     def teach(self, word: str, episodes: Iterable[Demonstration]) -> Self:
         """An agent that has also heard this word for these episodes, or scenarios. This one is unchanged.

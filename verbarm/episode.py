@@ -10,6 +10,7 @@ import numpy as np
 
 from verbarm import display
 from verbarm.linking.features import FStruct
+from verbarm.linking.measuring import Phases
 from verbarm_sim.recording import TICK, Recording
 from verbarm_xschemas import Firing, Net
 
@@ -28,6 +29,14 @@ class Episode:
     places_ruled_out: int = field(default=0, repr=False)
     label: str | None = None  # The lexicon's word for the features.
     informant_label: str | None = None  # The informant's word for the recording; model-labelled.
+    passed_over: tuple[str, ...] = ()  # Unknown words in the sentence that asked for it.
+    # What a description draws on. A Session fills these in.
+    language: str = field(default="", repr=False)
+    words: tuple[str, ...] = field(
+        default=(), repr=False
+    )  # Verb first: for what was done, or else was tried.
+    destination: int | None = field(default=None, repr=False)
+    phases: Phases = field(default=Phases(effort=(), motion=()), repr=False)
 
     @property
     def succeeded(self) -> bool:
@@ -38,6 +47,15 @@ class Episode:
     def target(self) -> str:
         """The object's name, such as "red cube"."""
         return self.recording.scene.objects[self.recording.target].name
+
+    def describe(self, at: float | None = None) -> str:
+        """A sentence about it, such as "The arm has pushed the box to the left."
+
+        `at` is a time in seconds. The arm may then be about to act, be acting, or keep acting.
+        """
+        from verbarm.sentences.describing import describe
+
+        return describe(self, at)
 
     def save_movie(self, path: str | PathLike[str], **options: Any) -> Path:
         """Film the episode as an MP4 or GIF. `docs/movies.md` lists the options."""

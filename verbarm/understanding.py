@@ -31,6 +31,16 @@ class Understanding:
             name for slot in lexicon.slots for sense in slot.senses for name in sense.distributions
         }
 
+    @property
+    def lexicon(self) -> Lexicon:
+        """The words that it knows."""
+        return self._lexicon
+
+    @property
+    def language(self) -> str:
+        """Their language."""
+        return self._language
+
     def parse(self, command: str) -> tuple[str, ...]:
         """The command's word in each slot. Anything else raises InputError."""
         try:

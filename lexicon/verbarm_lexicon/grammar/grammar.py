@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from . import generating, storage
 from .parsing import Leaf, Parser, log_probabilities
-from .rules import START, GrammarError, Rule, Sentence, words_of
+from .rules import START, GrammarError, Rule, Sentence, joined, words_of
 
 SKIP_COST = 12.0  # nats for each word passed over. More than a rare rule costs, so it is a last resort.
 SPARE_READINGS = 2  # Kept for each constituent beyond those asked for, in case the likeliest cannot combine.
@@ -22,7 +22,8 @@ class Parse(NamedTuple):
     meaning: dict[str, str]
     log_probability: float  # Of its likeliest derivation.
     tree: str  # In brackets: "(S (A1 a) (A2 b))".
-    skipped: tuple[str, ...] = ()
+    skipped: tuple[str, ...]
+    sources: dict[str, int]  # The position of the word that gave each feature, if one did.
 
 
 class Grammar:
@@ -88,6 +89,7 @@ class Grammar:
                 log_p,
                 self._tree(numbers),
                 tuple(words[~number] for number in numbers if number < 0),
+                self._sources(numbers, len(words)),
             )
             for features, (log_p, numbers) in ranked
         ]
@@ -156,4 +158,14 @@ class Grammar:
         for rule in (self.rules[number] for number in numbers if number >= 0):
             first = len(stack) - len(rule.rhs)
             stack[first:] = [f"({rule.lhs} {' '.join(stack[first:]) or rule.word})"]
+        return stack[0]
+
+    def _sources(self, numbers: tuple[int, ...], length: int) -> dict[str, int]:
+        positions = (at for at in range(length) if ~at not in numbers)
+        stack: list[dict[str, int]] = []
+        for rule in (self.rules[number] for number in numbers if number >= 0):
+            first = len(stack) - len(rule.rhs)
+            children = zip(rule.links, stack[first:], strict=True)
+            found = {joined(link, name): at for link, child in children for name, at in child.items()}
+            stack[first:] = [dict.fromkeys(dict(rule.features), next(positions)) if rule.word else found]
         return stack[0]

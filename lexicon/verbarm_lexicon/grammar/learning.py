@@ -14,7 +14,7 @@ from .model import ROOT, Alphabet, Link, Model
 from .parsing import Leaf, Parser
 from .rules import NO_FEATURES, START, Features, GrammarError, Rule, Sentence, words_of
 from .search import LEAST_GAIN, improved
-from .splitting import Production, splits
+from .splitting import Production, split
 
 MAX_SAMPLES = 20_000
 MAX_VOCABULARY = 2_000  # Finding classes is quadratic in it.
@@ -145,13 +145,13 @@ class _Learner:
         heard = Counter(self.sentences)
         if noise:
             model, heard = self._pruned(model, heard, noise)
-        while True:
-            derivations = [(rules, heard[each]) for each, rules in self._derived(model, heard).items()]
-            counted = self._incorporated(model, heard)
-            best = max(splits(counted, derivations), key=lambda each: each.score, default=model)
-            if best.score <= model.score + LEAST_GAIN:
-                return model
-            model = self._settled(best, heard)
+        derivations = [(rules, heard[each]) for each, rules in self._derived(model, heard).items()]
+        counts = Counter[Production]()
+        for rules, times in derivations:
+            for rule in rules:
+                counts[rule] += times
+        divided = split(Model.of(self.alphabet, counts), derivations)
+        return self._settled(divided, heard) if divided.score > model.score else model
 
     def _pruned(self, model: Model, heard: Counter[str], noise: float) -> tuple[Model, Counter[str]]:
         """The model without its rarest rules, and the samples that it still parses."""

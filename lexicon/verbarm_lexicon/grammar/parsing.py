@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from .rules import NO_FEATURES, Features, Rule, nested, unified
 
 K = TypeVar("K")
-LONGEST_UNIT_CHAIN = 6  # Rules such as X --> Y applied on top of one another.
+LONGEST_UNIT_CHAIN = 20  # Rules such as X --> Y applied on top of one another.
 
 Derivation = tuple[float, tuple[int, ...]]  # A log probability, and the numbers of its rules, children first.
 Readings = dict[Features, Derivation]

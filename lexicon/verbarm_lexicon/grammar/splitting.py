@@ -1,22 +1,24 @@
 """Taking back part of a merge, where some rules use only some of a nonterminal's expansions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from .attribution import evidence
 from .model import Model
 
 Production = tuple[int, str]  # A left-hand and a right-hand side.
 Slot = tuple[Production, int]  # A place in a right-hand side.
+Fillers = dict[Slot, Counter[Production]]  # How often each rule expands the symbol in each slot.
 
 LEAST_USES = 10  # Of a slot. With fewer, what it has not been seen with says little.
 
 
-def splits(model: Model, derivations: Iterable[tuple[Sequence[Production], int]]) -> Iterator[Model]:
-    """Each model in which the expansions that fill some slots have become a subclass for those slots.
+def split(model: Model, derivations: Iterable[tuple[Sequence[Production], int]]) -> Model:
+    """The model in which, while it pays, the expansions that fill some slots become a subclass for those slots.
 
-    A derivation lists its rules children first, and comes with the number of samples that have it.
+    The derivations give the model's counts. Each lists its rules children first, and comes with its own count.
     """
-    fillers: dict[Slot, Counter[Production]] = defaultdict(Counter)
+    fillers: Fillers = defaultdict(Counter)
     for derivation, times in derivations:
         stack: list[Production] = []
         for rule in derivation:
@@ -24,25 +26,53 @@ def splits(model: Model, derivations: Iterable[tuple[Sequence[Production], int]]
             for place in reversed(range(0 if lexical else len(rule[1]))):
                 fillers[rule, place][stack.pop()] += times
             stack.append(rule)
-    subclasses = dict.fromkeys(frozenset(each) for each in fillers.values() if each.total() >= LEAST_USES)
-    for subclass in subclasses:
-        whole = next(iter(subclass))[0]
-        if len(subclass) < len(model.rules[whole].counts):
-            slots = {slot: each.total() for slot, each in fillers.items() if each.keys() <= subclass}
-            yield _split(model, whole, subclass, slots)
+    while True:
+        counts = model.counts()
+        subclasses = dict.fromkeys(frozenset(each) for each in fillers.values() if each.total() >= LEAST_USES)
+        gains = {subclass: _gain(model, counts, fillers, subclass) for subclass in subclasses}
+        best = max(gains, key=gains.__getitem__, default=None)
+        if best is None or gains[best] <= 0:
+            return model
+        model, fillers = _with_subclass(model, fillers, best)
 
 
-def _split(model: Model, whole: int, subclass: frozenset[Production], slots: dict[Slot, int]) -> Model:
-    alphabet, counts = model.alphabet, dict[Production, float]()
-    part, uses = alphabet.fresh(), 0.0
-    for rule, count in model.counts().items():
-        body = "".join(
+def _gain(
+    model: Model, counts: Mapping[Production, float], fillers: Fillers, subclass: frozenset[Production]
+) -> float:
+    """In the log posterior. The whole gains a rule of two symbols, which leads to the subclass."""
+    whole = next(iter(subclass))[0]
+    rest = [count for body, count in model.rules[whole].counted() if (whole, body) not in subclass]
+    if not rest:
+        return 0.0
+    own = [counts[rule] for rule in subclass]
+    elsewhere = sum(own) - sum(each.total() for each in fillers.values() if each.keys() <= subclass)
+    after = evidence(own) + evidence([*rest, elsewhere] if elsewhere else rest)
+    return after - model.rules[whole].evidence - 2 * model.weight * model.alphabet.symbol_cost
+
+
+def _with_subclass(model: Model, fillers: Fillers, subclass: frozenset[Production]) -> tuple[Model, Fillers]:
+    alphabet, part = model.alphabet, model.alphabet.fresh()
+    slots = {slot for slot, each in fillers.items() if each.keys() <= subclass}
+    whole, body = next(iter(subclass))
+    bridge = whole, alphabet.letter(part, None if alphabet.pattern(body)[1] is None else ())
+
+    def renamed(rule: Production) -> Production:
+        letters = (
             alphabet.letter(part, alphabet.items[letter][1]) if (rule, place) in slots else letter
             for place, letter in enumerate(rule[1])
         )
-        counts[part if rule in subclass else rule[0], body] = count
-        uses += count if rule in subclass else 0
-    if elsewhere := uses - sum(slots.values()):
-        meaningless = alphabet.pattern(next(iter(subclass))[1])[1] is None
-        counts[whole, alphabet.letter(part, None if meaningless else ())] = elsewhere
-    return Model.of(alphabet, counts).weighted(model.weight)
+        return part if rule in subclass else rule[0], "".join(letters)
+
+    names = {rule: renamed(rule) for rule in model.counts()}
+    counts = {names[rule]: count for rule, count in model.counts().items()}
+    after: Fillers = defaultdict(Counter)
+    for (rule, place), each in fillers.items():
+        for filler, times in each.items():
+            bridged = filler in subclass and (rule, place) not in slots
+            after[names[rule], place][bridge if bridged else names[filler]] += times
+            if bridged:
+                after[bridge, 0][names[filler]] += times
+    taken = sum(fillers[slot].total() for slot in slots)
+    if elsewhere := sum(counts[names[rule]] for rule in subclass) - taken:
+        counts[bridge] = elsewhere
+    return Model.of(alphabet, counts).weighted(model.weight), after

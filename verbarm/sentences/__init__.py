@@ -1,0 +1,1 @@
+"""Whole sentences: obeying them, learning new verbs from them, and saying what happened."""

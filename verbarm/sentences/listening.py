@@ -1,0 +1,108 @@
+"""All that a world needs in order to take sentences: the grammar, the lexicon and the words defined so far."""
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import replace
+
+import numpy as np
+
+from verbarm.describing import described
+from verbarm.episode import Episode
+from verbarm.errors import InputError
+from verbarm.schemas import Schemas
+from verbarm.sentences.clauses import Clause, Reading, Reference
+from verbarm.sentences.grammars import has_grammar, shipped
+from verbarm.sentences.instruction import Definitions
+from verbarm.sentences.planning import Planner
+from verbarm.sentences.reading import readings
+from verbarm.sentences.referring import imagined
+from verbarm.understanding import Understanding
+from verbarm_sim.objects import SceneObject, kinds, make
+from verbarm_sim.scene import TABLE
+
+
+class Listener:
+    """Reads sentences, and learns from those that are instructions."""
+
+    def __init__(
+        self, understanding: Understanding, schemas: Schemas, definitions: Definitions | None
+    ) -> None:
+        self._understanding, self._given = understanding, schemas
+        self._adopt(definitions or Definitions())
+
+    def read(self, sentence: str, names: Iterable[str]) -> list[Reading]:
+        """The likely readings, best first, where the objects have these names."""
+        words = self._understanding
+        if not has_grammar(words.language):
+            words.parse(sentence)  # Only bare commands are known, and the lexicon says why this is none.
+        grammar, known = shipped(words.language, "commands"), words.lexicon.words
+        found = readings(sentence, grammar, known[0], self.definitions, names)
+        if found[0].passed_over and not found[0].defines and not _references(found[0]):
+            # Too little is left to go on: the unknown word may well have been the object.
+            raise InputError(f'Unknown word "{found[0].passed_over[0]}", and the sentence names no object.')
+        return found
+
+    def learn(self, reading: Reading) -> None:
+        """Take in a definition."""
+        if not reading.defines:
+            raise InputError("That is a command, and defines no word.")
+        self._adopt(self.definitions.including(reading, self._understanding))
+
+    def check(self, sentences: Sequence[str], names: Sequence[str]) -> None:
+        """Read each in turn, and learn nothing for good."""
+        trial = copy(self)
+        for sentence in sentences:
+            reading = trial.read(sentence, names)[0]
+            if reading.defines:
+                trial.learn(reading)
+
+    def judge(self, episode: Episode) -> str | None:
+        """The defined word that an episode carried out. It fails unless the recording shows every step's effect."""
+        for word in self.definitions:
+            if self.definitions.schema_name(word) == episode.goal["schema"]:
+                episode.failure = episode.failure or self.definitions.shortfall(
+                    word, episode.trace, episode.recording, self._understanding, self.schemas
+                )
+                return word
+        return None
+
+    def first_command(self, clause: Clause) -> str:
+        """The lexicon's words for what a clause begins with."""
+        return (
+            self.first_command(self.definitions[clause.verb][0])
+            if clause.verb in self.definitions
+            else clause.command
+        )
+
+    def needs_a_scene(self, reading: Reading) -> bool:
+        """Whether it speaks of more than one object."""
+        things = _references(reading)
+        kinds_, colours = (
+            {getattr(each, name) for each in things} - {"", "thing"} for name in ("kind", "colour")
+        )
+        places = [each for each in things if each.rel]
+        return bool(len(kinds_) > 1 or len(colours) > 1 or places or any(each.other for each in things))
+
+    def to_stage(self, reading: Reading, given: SceneObject | None, rng: np.random.Generator) -> SceneObject:
+        """The one object for a bare table: as given, or as the sentence describes it, or one that suits its verb."""
+        things = _references(reading)
+        if given:
+            colours = [each.colour for each in things if each.colour]
+            lamp = given.lamp or any(each.kind == "light" for each in things)
+            return described(replace(given, colour=given.colour or next(iter(colours), None), lamp=lamp))
+        if things:
+            return described(imagined(things[0]))
+        first, *rest = (self.first_command(each) for each in reading.clauses if each.verb)
+        candidates = {kind: make(SceneObject(kind), rng) for kind in kinds()}
+        return SceneObject(self._understanding.object_for(first, candidates, rng, rest))
+
+    def _adopt(self, definitions: Definitions) -> None:
+        self.schemas = definitions.with_schemas(self._given, self._understanding)
+        self.definitions = definitions
+        self.planner = Planner(self._understanding, definitions, self.schemas)
+
+
+def _references(reading: Reading) -> list[Reference]:
+    """Every description of an object in it, other than "it" and the table."""
+    roles = (role for clause in reading.clauses for role in (clause.obj, clause.to) if role)
+    return [each for role in roles for each in role if not each.it and each.kind != TABLE.kind]

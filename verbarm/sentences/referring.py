@@ -1,0 +1,126 @@
+"""Which object a description picks out."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+
+import verbarm_assets
+from verbarm.errors import InputError, unknown
+from verbarm.sentences.clauses import Reference
+from verbarm.sentences.places import holds
+from verbarm_sim.appearance import is_drawer, sides
+from verbarm_sim.objects import COLOURS, SceneObject, kinds
+from verbarm_sim.scene import TABLE, Solid
+
+ON_TABLE = -1  # The table's number.
+ALIKE_IN_SIZE = 0.08  # The share by which two objects may differ and neither be the larger.
+ALIKE_IN_PLACE = 0.015  # m
+ALIKE_IN_COLOUR = 0.3  # The distance in RGB, each from 0 to 1, within which a colour still has the name.
+EXTREMES: dict[str, Callable[[Solid], float]] = {
+    "left": lambda solid: solid.position[1],
+    "right": lambda solid: -solid.position[1],
+    "near": lambda solid: -solid.position[0],
+    "far": lambda solid: solid.position[0],
+    "highest": lambda solid: solid.position[2],
+    "lowest": lambda solid: -solid.position[2],
+}
+
+
+class Ambiguous(InputError):
+    """Several objects fit. No other reading of the sentence should be tried in its place."""
+
+
+def referent(
+    reference: Reference, solids: Sequence[Solid], focus: int | None, but: Collection[int] = ()
+) -> int:
+    """The number of the one object that fits. `focus` was last spoken of; those in `but` are a last resort."""
+    fitting = _fitting(reference, solids, focus)
+    fitting = [number for number in fitting if number not in but] or fitting
+    if reference.any:
+        fitting = sorted(fitting, key=lambda number: solids[number].fixed)[:1]
+    if len(fitting) > 1:
+        raise Ambiguous(f'"{reference}" could be any of: {_names(fitting, solids)}.')
+    return fitting[0]
+
+
+def imagined(reference: Reference) -> SceneObject:
+    """An object that fits the description, to put on a bare table."""
+    kind = {"": "drawer" if reference.part else "cube", "thing": "cube", "light": "button"}.get(
+        reference.kind, reference.kind
+    )
+    if kind not in kinds():
+        raise unknown("object", kind, kinds())
+    least, most = verbarm_assets.table("objects")[kind]["size"]
+    size = {"small": least, "large": most}.get(reference.size)
+    return SceneObject(kind, colour=reference.colour or None, size=size, lamp=reference.kind == "light")
+
+
+def _fitting(reference: Reference, solids: Sequence[Solid], focus: int | None) -> list[int]:
+    """Every object that fits. There is at least one."""
+    if reference.kind == TABLE.kind:
+        return [ON_TABLE]
+    if reference.it and focus is not None:
+        return [focus]
+    fitting = [
+        number
+        for number, solid in enumerate(solids)
+        if _is_a(solid, reference.kind)
+        and (not reference.colour or reference.colour in _colours(solid))
+        and (not reference.part or is_drawer(solid))
+        and not (reference.other and number == focus)
+    ]
+    if fitting and (where := reference.where):
+        landmarks = _fitting(where, solids, focus)
+        fitting = [
+            number
+            for number in fitting
+            if any(
+                each != number and holds(where.rel, solids[number], (*solids, TABLE)[each])
+                for each in landmarks
+            )
+        ]
+    if not fitting:
+        raise InputError(
+            f'Nothing here fits "{reference}". The objects are: {_names(range(len(solids)), solids)}.'
+        )
+    if reference.kind in ("", "thing") and (reference.size or reference.side):  # "The big one" is no fixture.
+        fitting = [number for number in fitting if not solids[number].fixed] or fitting
+    if reference.size:
+        sign = 1 if reference.size == "large" else -1
+        fitting = _most(
+            fitting, lambda number: sign * math.log(math.prod(sides(solids[number]))) / 3, ALIKE_IN_SIZE
+        )
+    if reference.side in EXTREMES:
+        fitting = _most(fitting, lambda number: EXTREMES[reference.side](solids[number]), ALIKE_IN_PLACE)
+    elif reference.side:  # In the middle.
+        places = [solids[number].position for number in fitting]
+        fitting = _most(
+            fitting,
+            lambda number: -max(math.dist(solids[number].position, each) for each in places),
+            ALIKE_IN_PLACE,
+        )
+    return fitting
+
+
+def _is_a(solid: Solid, kind: str) -> bool:
+    """By its kind, its name or a word of that. A light goes by the button that switches it."""
+    name = solid.name.casefold()
+    return kind in ("", "thing", solid.kind, name, *name.split()) or (kind == "light" and bool(solid.lamp))
+
+
+def _colours(solid: Solid) -> set[str]:
+    """The names of the colours that it shows, and the words of its name."""
+    moving = (*solid.slider.shapes, *solid.slider.handle) if solid.slider else ()
+    shown = {shape.colour for shape in (*(solid.looks or solid.shapes), *moving, *solid.lamp) if shape.colour}
+    nearest = (min((math.dist(colour[:3], rgb), name) for name, rgb in COLOURS.items()) for colour in shown)
+    return {name for distance, name in nearest if distance < ALIKE_IN_COLOUR} | set(
+        solid.name.casefold().split()
+    )
+
+
+def _most(numbers: Sequence[int], measure: Callable[[int], float], alike: float) -> list[int]:
+    best = max(map(measure, numbers))
+    return [number for number in numbers if measure(number) > best - alike]
+
+
+def _names(numbers: Collection[int], solids: Sequence[Solid]) -> str:
+    return ", ".join(solids[number].name for number in numbers)
