@@ -1,7 +1,8 @@
 """A body's side of acting: it links goals, and runs nets on observations. It never holds the world."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 
@@ -9,22 +10,38 @@ from verbarm.errors import unknown
 from verbarm.linking.features import checked
 from verbarm.schemas import Schemas, link, objection, values_with
 from verbarm.schemas.schema import Parameters
-from verbarm_sim.control import NetPolicy, SimulatedBody
+from verbarm_sim.control import NetPolicy, Run, SimulatedBody
 from verbarm_sim.percepts import Senses
 from verbarm_xschemas import Execution, Net, SynergyFailure
 from verbarm_xschemas.net import Value
+
+ENGINES = ("petri", "neural")
 
 
 class Controller:
     """One body's senses and set points, which last from one net to the next."""
 
-    def __init__(self, senses: Senses, schemas: Schemas, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        senses: Senses,
+        schemas: Schemas,
+        rng: np.random.Generator,
+        engine: str = "petri",
+        silenced: Collection[str] = (),
+    ) -> None:
         self.senses, self.body = senses, SimulatedBody(senses)
         self._schemas, self._rng = schemas, rng
+        self._engine: Callable[..., Run] = Execution
+        if engine == "neural":
+            from verbarm.neural.running import NeuralExecution
+
+            self._engine = partial(NeuralExecution, silenced=silenced)
 
     def policy(self, net: Net, parameters: Parameters, stop_before: Collection[str] = ()) -> NetPolicy:
         """A run of the net, which starts at its first `act`."""
-        execution = Execution(net, self.body, parameters, stop_before=stop_before, subschemas=self._subschema)
+        execution = self._engine(
+            net, self.body, parameters, stop_before=stop_before, subschemas=self._subschema
+        )
         return NetPolicy(execution, self.body)
 
     @contextmanager

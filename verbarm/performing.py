@@ -6,20 +6,20 @@ from typing import Self
 
 import numpy as np
 
-from verbarm.controlling import Controller
+from verbarm.controlling import ENGINES, Controller
 from verbarm.episode import Episode
-from verbarm.errors import InputError
+from verbarm.errors import InputError, unknown
 from verbarm.linking.features import FStruct
 from verbarm.linking.measuring import measure
 from verbarm.schemas import SCHEMAS, Schemas, link, objection, schema_of
 from verbarm.schemas.schema import Parameters, Schema
 from verbarm.staging import cluttered, stage
+from verbarm_sim.control import Run
 from verbarm_sim.objects import SceneObject
 from verbarm_sim.percepts import Senses
 from verbarm_sim.recording import NOTHING, Recording
 from verbarm_sim.scene import Disturbance, Scene, Solid
 from verbarm_sim.world import STEPS_PER_TICK, Observation, World
-from verbarm_xschemas import Execution
 
 PLACEMENTS = 20  # How many places staging offers before it accepts that none is within reach.
 MOST_NOISE = 0.05  # m
@@ -37,12 +37,22 @@ class Conditions:
     disturbances: tuple[Disturbance, ...] = ()
     steps_per_tick: int = STEPS_PER_TICK
     watcher: Callable[[Scene, Observation], None] | None = None  # Called after every tick.
+    engine: str = "petri"  # Or "neural", which runs each net as threshold units.
+    silenced: tuple[str, ...] = ()  # The neural engine's units that never fire.
 
     def __post_init__(self) -> None:
         if not 0 <= self.noise <= MOST_NOISE:
             raise InputError(f"Noise is from 0 to {MOST_NOISE} m, not {self.noise}. Is it in millimetres?")
         if not 0 <= self.clutter <= MOST_CLUTTER:
             raise InputError(f"Clutter is from 0 to {MOST_CLUTTER} objects, not {self.clutter}.")
+        if self.engine not in ENGINES:
+            raise unknown("engine", self.engine, ENGINES)
+        if self.silenced:
+            if self.engine != "neural":
+                raise InputError('Only the engine "neural" has units to silence.')
+            from verbarm.neural.running import check_silenced
+
+            check_silenced(self.silenced, [schema.net for schema in self.schemas.values()])
 
 
 USUAL = Conditions()
@@ -54,7 +64,9 @@ class Performer:
     def __init__(self, scene: Scene, rng: np.random.Generator, conditions: Conditions = USUAL) -> None:
         self._world = World(scene, steps_per_tick=conditions.steps_per_tick)
         self.senses = Senses(scene, self._world.observation, rng)
-        self._controller = Controller(self.senses, conditions.schemas, rng)
+        self._controller = Controller(
+            self.senses, conditions.schemas, rng, conditions.engine, conditions.silenced
+        )
         self._rng, self._conditions = rng, conditions
 
     def __enter__(self) -> Self:
@@ -92,7 +104,7 @@ class Performer:
         failure = failure or schema.shortfall(goal, recording) or _astray(recording, destination)
         return Episode(goal, failure, features, measurements, trace, recording, schema.net)
 
-    def _run(self, schema: Schema, parameters: Parameters, stop_before: Collection[str] = ()) -> Execution:
+    def _run(self, schema: Schema, parameters: Parameters, stop_before: Collection[str] = ()) -> Run:
         policy = self._controller.policy(schema.net, parameters, stop_before)
         observation = self._world.observation
         while (command := policy.act(observation)) is not None:

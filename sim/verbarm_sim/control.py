@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Protocol
 
 from verbarm_sim import arm_synergies, hand_synergies, reaching
 from verbarm_sim.motor import Motor
@@ -9,7 +10,7 @@ from verbarm_sim.percepts import PERCEPTS, Senses
 from verbarm_sim.recording import TICK
 from verbarm_sim.rotations import Array
 from verbarm_sim.world import Observation
-from verbarm_xschemas import Execution
+from verbarm_xschemas import Firing
 from verbarm_xschemas.body import PRESHAPES, Activity
 from verbarm_xschemas.net import Value
 
@@ -45,10 +46,21 @@ class SimulatedBody:
         return PERCEPTS[percept](self.senses)
 
 
+class Run(Protocol):
+    """A run of a net, on any engine."""
+
+    trace: list[Firing]
+    finished: bool
+    failure: str | None
+
+    def advance(self, time: float) -> None:
+        """Do all that is to be done at `time`, in seconds."""
+
+
 class NetPolicy:
     """Turns observations into motor commands by running a net."""
 
-    def __init__(self, execution: Execution, body: SimulatedBody) -> None:
+    def __init__(self, execution: Run, body: SimulatedBody) -> None:
         self.execution, self._body, self._ticks = execution, body, 0
 
     def act(self, observation: Observation) -> Array | None:
