@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from verbarm.learning import learn as learn
     from verbarm.linking.measuring import Phases as Phases
     from verbarm.nets import analyze as analyze
+    from verbarm.neural.shruti.reasoner import Reasoner as Reasoner
+    from verbarm.neural.shruti.reasoner import reason as reason
     from verbarm.own_schemas import load_schemas as load_schemas
     from verbarm.predicting import predict as predict
     from verbarm.schemas import SCHEMAS as SCHEMAS
@@ -63,6 +65,8 @@ _HOMES = {
     "Net": "verbarm_xschemas",
     "NetBuilder": "verbarm_xschemas",
     "Phases": "verbarm.linking.measuring",
+    "Reasoner": "verbarm.neural.shruti.reasoner",
+    "reason": "verbarm.neural.shruti.reasoner",
     "SCHEMAS": "verbarm.schemas",
     "ScenarioSet": "verbarm.sets.scenario_set",
     "SceneObject": "verbarm_sim.objects",

@@ -5,7 +5,7 @@ import sys
 
 from typer import Typer
 
-from verbarm.cli import acting, data, doing, exporting, learning, nets, plotting, serving
+from verbarm.cli import acting, data, doing, exporting, learning, nets, plotting, reasoning, serving
 
 BAD_INPUT = 2
 
@@ -36,6 +36,7 @@ for command in (
     acting.evaluate,
     exporting.export,
     serving.serve,
+    reasoning.reason,
 ):
     app.command()(command)
 net = _group("Inspect the Petri nets that control the arm.")
