@@ -26,6 +26,7 @@ class Agent:
     """An arm that knows a language's verbs. `schemas` are the user's own, or files of them.
 
     `language` is a shipped one, or a vocabulary file that goes with a `lexicon` learned from its labels.
+    `engine="neural"` runs its nets and word senses as units, of which those named in `silenced` never fire.
 
     >>> episode = Agent().do("shove left", obj="box", seed=3)
     >>> episode.succeeded, episode.features["dir"]
@@ -39,15 +40,22 @@ class Agent:
         lexicon: Lexicon | str | PathLike[str] | None = None,
         schemas: Own = (),
         definitions: "Definitions | str | PathLike[str] | None" = None,
+        engine: str = "petri",
+        silenced: Iterable[str] = (),
     ) -> None:
         if not isinstance(lexicon, Lexicon):
             lexicon = Lexicon.load(shipped_path(language or "english") if lexicon is None else Path(lexicon))
+        if engine == "neural":
+            from verbarm.neural.words import TriangleLexicon
+
+            lexicon = TriangleLexicon(lexicon)
         self.lexicon = lexicon
         name = str(language or lexicon.metadata.get("language", "english")).strip().casefold()
         known = name in languages() or (language and names_a_file(language))
         self._informant = Informant(language or name) if known else None
         self.language = self._informant.language if self._informant else name
-        self.conditions = Conditions(with_own(schemas))
+        units = (silenced,) if isinstance(silenced, str) else tuple(silenced)
+        self.conditions = Conditions(with_own(schemas), engine=engine, silenced=units)
         self.understanding = Understanding(lexicon, self.language, self.conditions.schemas)
         if isinstance(definitions, str | PathLike):
             from verbarm.sentences.instruction import Definitions

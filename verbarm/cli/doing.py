@@ -53,6 +53,10 @@ def do(
     show_net: Annotated[
         bool, Option("--show-net", help="Draw the net and its tokens beside the movie.")
     ] = False,
+    engine: Annotated[str, Option(help='"petri", or "neural" to run nets and words as units.')] = "petri",
+    silence: Annotated[
+        list[str] | None, Option(help="A step or unit of the neural engine to silence. May be repeated.")
+    ] = None,
     gui: Annotated[bool, Option("--gui", help="Watch it live in PyBullet's window.")] = False,
     json: Json = False,
 ) -> None:
@@ -69,7 +73,14 @@ def do(
             f"Cannot keep definitions in {definitions}: there is no folder {definitions.parent}."
         )
     saved = definitions if definitions and definitions.exists() else None
-    agent = verbarm.Agent(language, lexicon=lexicon, schemas=schemas or (), definitions=saved)
+    agent = verbarm.Agent(
+        language,
+        lexicon=lexicon,
+        schemas=schemas or (),
+        definitions=saved,
+        engine=engine,
+        silenced=silence or (),
+    )
     results: list[dict[str, Any]] = []
     errors: list[str] = []
     learned: list[str] = []
