@@ -143,7 +143,7 @@ def test_a_taught_verb_is_obeyed_on_another_object_and_the_teacher_is_unchanged(
     assert "cube" in pupil.do("spin round").target
     assert pupil.do("shove left").informant_label == "shove left"
     with pytest.raises(verbarm.InputError, match="spin"):
-        agent.do("spin round")
+        agent.understanding.parse("spin round")
 
 
 def test_teaching_refuses_what_cannot_be_learned(agent):
