@@ -44,9 +44,9 @@ class Discrete:
         return np.equal.outer(indices, np.arange(self.width)).astype(np.float64)
 
     def _position(self, value: object) -> int:
-        if as_text(value) not in self.values:
+        if (text := spelt(value, self.values)) not in self.values:
             raise unknown("value", value, self.values, f" of {quote(self.name)}")
-        return self.values.index(as_text(value))
+        return self.values.index(text)
 
 
 @dataclass(frozen=True)
@@ -119,8 +119,10 @@ class Features:
         rows = np.zeros((length, self.width))
         rows[:, COUNT] = 1
         for name, column in columns.items():
-            if name in self.by_name:
-                rows[:, self.columns[name]] = self.by_name[name].encode(column)
+            if (known := spelt(name, self.by_name)) in self.by_name and (
+                known == name or known not in columns
+            ):
+                rows[:, self.columns[known]] = self.by_name[known].encode(column)
             elif name not in self.measured and any(value is not None for value in column):
                 raise unknown("feature", name, self.by_name)
         return rows
@@ -175,6 +177,12 @@ def infer_features(
 def as_text(value: object) -> str:
     """A discrete value as it is stored. Booleans are "true" and "false"."""
     return str(value).lower() if isinstance(value, bool | np.bool_) else str(value)
+
+
+def spelt(given: object, known: Collection[str]) -> str:
+    """A name or value as given if it is known so, and otherwise in lower case, as a table's are stored."""
+    text = as_text(given)
+    return text if text in known else text.casefold()
 
 
 def _names(fstructs: Sequence[FStruct]) -> list[str]:

@@ -15,7 +15,7 @@ from . import storage
 from .corpus import Example
 from .errors import LexiconError, quote, unknown
 from .explaining import Explanation, choice
-from .features import Discrete, Examples, FStruct, as_text
+from .features import Discrete, Examples, FStruct, spelt
 from .history import History
 from .labelling import Labeller
 from .modifiers import Coding, borne_out, codings
@@ -88,7 +88,8 @@ class Lexicon:
         return {
             name: value
             for name, value in fstruct.items()
-            if name in known and (not isinstance(f := known[name], Discrete) or as_text(value) in f.values)
+            if (f := known.get(spelt(name, known)))
+            and (not isinstance(f, Discrete) or spelt(value, f.values) in f.values)
         }
 
     def obey(

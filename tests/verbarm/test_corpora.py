@@ -50,6 +50,11 @@ def test_a_spreadsheets_table_gives_the_same_lexicon_file(file, tmp_path):
     assert result["held_out"] == {"examples": 24, "label": 1, "verb": 1}
 
 
+def test_a_tables_lexicon_understands_the_tables_own_capitals(file):
+    lexicon = verbarm.learn_from(file(CLEAN.upper()), ignore="speaker").lexicon
+    assert lexicon.label(lexicon.familiar({"WAY": "IN", "SPEED": 9, "SPEAKER": "ANNA"})) == "yank"
+
+
 def test_a_held_out_speaker_is_really_unheard(file):
     own = "".join(f"dee,up,{speed},lift\n" for speed in range(8))
     assert verbarm.learn_from(file(CLEAN + own), hold_out="speaker").held_out.label == 24 / 32
