@@ -85,10 +85,10 @@ def random_clip(rng: np.random.Generator, dimensions: int) -> tuple[Pair, Array]
 
 
 def _track(rng: np.random.Generator, pair: Pair) -> Array:
-    path, end = _pick(rng, PATHS), _place(rng, pair)
+    path, end = _pick(rng, PATHS), random_place(rng, pair)
     if path == "still":
         return end[None]
-    start, both = _place(rng, pair), pair.landmark.half + pair.trajector.half
+    start, both = random_place(rng, pair), pair.landmark.half + pair.trajector.half
     if path == "arc":
         plane = [0, len(end) - 1 if rng.random() < 0.75 else UP]
         angles = rng.uniform(0, 2 * np.pi) + np.linspace(0, rng.choice([-1, 1]) * rng.uniform(1, 7.5), FRAMES)
@@ -107,7 +107,8 @@ def _track(rng: np.random.Generator, pair: Pair) -> Array:
     return np.stack([np.interp(evenly, travelled, axis) for axis in np.transpose(stops)], -1)
 
 
-def _place(rng: np.random.Generator, pair: Pair) -> Array:
+def random_place(rng: np.random.Generator, pair: Pair) -> Array:
+    """Somewhere for the trajector's middle: inside the landmark, touching it, or apart."""
     ours, theirs = pair.trajector.half, pair.landmark.half
     place, dimensions = _pick(rng, PLACES), len(ours)
     origin = (

@@ -15,7 +15,7 @@ from .network import BUFFERS, Network, train
 from .outlines import Floats, Movie, SpatialError
 
 FORMAT, VERSION = "verbarm-spatial", 1
-ATTENUATION = 0.25  # A term still holds where speakers choose it one time in five.
+ATTENUATION = 0.07  # A term still holds where speakers choose it only one time in fifteen.
 STEPS = 4000
 DECIMALS = 3  # Of a stored weight.
 MAX_TERMS, MAX_EXAMPLES = 200, 200_000
@@ -106,14 +106,24 @@ def learn_terms(
             raise SpatialError(f"There may be at most {MAX_EXAMPLES:,} examples.")
         movies.append(movie)
         said.append(term and term.strip().lower())
-    terms = tuple(sorted({term for term in said if term}))
-    if not terms or len(set(said)) < 2 or len(terms) > MAX_TERMS:
-        raise SpatialError(f"The examples must contrast 2 to {MAX_TERMS} terms, but have {len(terms)}.")
     _check(movies, None)
+    return learn_from_cells(perceive(movies), said, attenuation=attenuation, steps=steps, seed=seed)
+
+
+def learn_from_cells(
+    cells: Sequence[Floats],
+    said: Sequence[str | None],
+    *,
+    attenuation: float = ATTENUATION,
+    steps: int = STEPS,
+    seed: int = 0,
+) -> SpatialModel:
+    """As `learn_terms`, from what `perceive` saw, which is the same in every language."""
+    terms = tuple(sorted({term for term in said if term}))
+    if len(set(said)) < 2 or len(terms) > MAX_TERMS:
+        raise SpatialError(f"The examples must contrast 2 to {MAX_TERMS} terms, but have {len(terms)}.")
     heard = np.array([[term == each for term in terms] for each in said], np.float32)
-    return SpatialModel(
-        terms, train(perceive(movies), heard, attenuation=attenuation, steps=steps, seed=seed)
-    )
+    return SpatialModel(terms, train(cells, heard, attenuation=attenuation, steps=steps, seed=seed))
 
 
 def _check(movies: Sequence[Movie], views: int | None) -> None:

@@ -12,7 +12,9 @@ from scipy.special import expit
 from .outlines import Floats
 
 BUFFERS = 5
-BATCH = 96  # Examples in a step.
+WIDTH = 48  # Nodes in the current layer, and in the hidden one.
+DECAY = 0.08  # Of the weights, so that a speaker's chance choices among true terms are not memorised.
+BATCH = 192  # Examples in a step.
 RATE = 0.008  # Adam's first step size. It falls to nothing along a cosine.
 MOMENTUM, MEMORY = 0.9, 0.99  # Adam's two decay rates.
 LEAST_SPREAD = 0.05  # A cell that hardly varies in training is not magnified beyond this.
@@ -62,8 +64,8 @@ def train(
     *,
     attenuation: float,
     steps: int,
-    width: int = 48,
-    decay: float = 0.03,
+    width: int = WIDTH,
+    decay: float = DECAY,
     seed: int = 0,
 ) -> Network:
     """Fit movies' cells (frames, features) to the terms heard with them (movies, terms; 1 or 0).

@@ -1,0 +1,161 @@
+"""The L0 task (Feldman et al. 1996, §1): from pictures with true sentences, learn what is true of others.
+
+It assumes that a sentence describes one figure, then another, and says how they stand. It learns which
+words do which job, what they mean, where the descriptions divide, and what a word's position implies.
+"""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Generic, TypeVar
+
+import numpy as np
+from scipy.special import softmax
+
+from ..grammar import Grammar, GrammarError, learn_grammar, words_of
+from ..spatial.network import Network, train
+from ..spatial.outlines import Floats, SpatialError
+from .phrases import Cue, Words, fit_divides, gap_scores
+from .pictures import Figure, Seen, see
+
+ROUNDS = 5  # Of guessing which figures were meant, and learning the words again from the guesses.
+ROUND_STEPS, LAST_STEPS = 300, 1500
+DECAY = 0.3
+SURE = 0.7  # Relations are learned from the sentences whose two figures are at least this certain.
+TELLING = 0.2  # nats. A word that tells less than this about a figure is not checked against it.
+PHRASE = 0.5  # nats. Words that together tell this much about figures hold a description.
+FITS = 0.2  # A word is true where it is at least this share as likely as where it is usually heard.
+FLOOR = 1e-4  # On a word's probability, so that one early mistake cannot rule a figure out.
+GRAMMAR_SAMPLES, GRAMMAR_TRIES = 1000, 2
+COVERAGE = 0.98  # Of held-out sentences, which the grammar must parse to be trusted.
+MIN_EXAMPLES, MAX_EXAMPLES, MAX_VOCABULARY = 50, 20_000, 500
+
+Key = TypeVar("Key", bound=Hashable)
+Placed = tuple[str, int]  # A word, before (0), between (1) or after (2) the descriptions.
+
+
+@dataclass(frozen=True)
+class Meanings(Generic[Key]):
+    """How likely each word is to be said of what is seen."""
+
+    numbers: dict[Key, int]
+    network: Network
+    usual: Floats  # Each word's mean probability where it was heard.
+    information: dict[Key, float]  # nats by which that exceeds its probability anywhere.
+
+    def fit(self, keys: Sequence[Key], cells: Floats) -> Floats:
+        """The words' probabilities (things seen, words), as shares of the usual."""
+        columns = [self.numbers[key] for key in keys]
+        return np.asarray((self.network(cells)[:, columns] + FLOOR) / self.usual[columns])
+
+
+@dataclass(frozen=True, repr=False)
+class Judge:
+    """Tells whether sentences are true of pictures. `learn_l0` makes one."""
+
+    descriptions: Meanings[str]
+    relations: Meanings[Placed]
+    divides: dict[Cue, float]
+    grammar: Grammar | None
+
+    def __repr__(self) -> str:
+        return f"<Judge of {len(self.descriptions.numbers)} words>"
+
+    def is_true(self, picture: Sequence[Figure], sentence: str) -> bool:
+        """Whether some two figures are as the sentence says. What is not a sentence is not true."""
+        words, seen = _words(sentence), see(picture)
+        if strange := [word for word in words if word not in self.descriptions.numbers]:
+            raise SpatialError(f'The word "{strange[0][:60]}" was in none of the examples.')
+        if self.grammar and not self.grammar.parse(words):
+            return False
+        # The relation's word is the one that tells most about the pair, beyond what it tells about one figure.
+        told = {
+            placed: self.relations.information[placed] - self.descriptions.information[placed[0]]
+            for placed in _placed(words, self.descriptions)
+            if placed in self.relations.numbers
+        }
+        if not told:
+            return False
+        relation = max(told, key=told.__getitem__)
+        checked = [word != relation[0] and self.descriptions.information[word] > TELLING for word in words]
+        fits = (self.descriptions.fit(words, seen.looks) > FITS) | np.logical_not(checked)
+        divide = 1 + gap_scores(self.divides, words).argmax()
+        first, second = np.transpose(seen.pairs)
+        related = self.relations.fit([relation], seen.relations)[:, 0] > FITS
+        return bool((fits[first, :divide].all(1) & fits[second, divide:].all(1) & related).any())
+
+
+def learn_l0(examples: Iterable[tuple[Sequence[Figure], str]], *, seed: int = 0) -> Judge:
+    """Learn from pairs of a picture and a sentence that is true of it, in any one language."""
+    pairs = list(islice(examples, MAX_EXAMPLES + 1))
+    if not MIN_EXAMPLES <= len(pairs) <= MAX_EXAMPLES:
+        raise SpatialError(f"Learning takes {MIN_EXAMPLES} to {MAX_EXAMPLES:,} examples.")
+    sentences = [_words(sentence) for _, sentence in pairs]
+    if (vocabulary := len(set().union(*sentences))) > MAX_VOCABULARY:
+        raise SpatialError(f"The examples may have {MAX_VOCABULARY} different words, not {vocabulary:,}.")
+    pictures, rng = [see(picture) for picture, _ in pairs], np.random.default_rng(seed)
+    # At first, every word of a sentence is taken to be about every figure in its picture.
+    heard = [(look, words) for seen, words in zip(pictures, sentences, strict=True) for look in seen.looks]
+    descriptions, divides = _learned(heard, ROUND_STEPS, seed), dict[Cue, float]()
+    for left in reversed(range(ROUNDS)):
+        beliefs = [_belief(*each, descriptions, divides) for each in zip(pictures, sentences, strict=True)]
+        divides, heard = fit_divides(sentences, [belief.sum(0) for belief in beliefs]), []
+        for seen, words, belief in zip(pictures, sentences, beliefs, strict=True):
+            pair, gap = divmod(rng.choice(belief.size, p=belief.ravel()), belief.shape[1])
+            first, second = seen.pairs[pair]
+            heard += [(seen.looks[first], words[: gap + 1]), (seen.looks[second], words[gap + 1 :])]
+        descriptions = _learned(heard, ROUND_STEPS if left else LAST_STEPS, seed)
+    related = []
+    for seen, words in zip(pictures, sentences, strict=True):
+        meant = _belief(seen, words, descriptions, divides).sum(1)
+        if meant.max() > SURE:
+            related.append((seen.relations[meant.argmax()], _placed(words, descriptions)))
+    if not related:
+        raise SpatialError("No sentence could be matched to two figures. Give more examples.")
+    return Judge(descriptions, _learned(related, LAST_STEPS, seed), divides, _grammar(sentences, seed))
+
+
+def _belief(seen: Seen, words: Words, descriptions: Meanings[str], divides: dict[Cue, float]) -> Floats:
+    """The probability (pairs, gaps) that the words up to a gap are about one figure, and the rest another."""
+    running = np.log(descriptions.fit(words, seen.looks)).cumsum(1)
+    first, second = np.transpose(seen.pairs)
+    scores = running[first, :-1] + running[second, -1:] - running[second, :-1]
+    return np.asarray(softmax(scores + gap_scores(divides, words)))
+
+
+def _learned(heard: Sequence[tuple[Floats, Sequence[Key]]], steps: int, seed: int) -> Meanings[Key]:
+    numbers = {key: i for i, key in enumerate(dict.fromkeys(key for _, keys in heard for key in keys))}
+    said = np.zeros((len(heard), len(numbers)), np.float32)
+    for row, (_, keys) in zip(said, heard, strict=True):
+        row[[numbers[key] for key in keys]] = 1
+    cells = [each for each, _ in heard]
+    network = train(cells, said, attenuation=1, steps=steps, decay=DECAY, seed=seed)
+    likely = network(np.array(cells)) + FLOOR
+    usual = (likely * said).sum(0) / said.sum(0)
+    return Meanings(numbers, network, usual, dict(zip(numbers, np.log(usual / likely.mean(0)), strict=True)))
+
+
+def _placed(words: Words, descriptions: Meanings[str]) -> list[Placed]:
+    told = [descriptions.information[word] for word in words]
+    return [
+        (word, int(sum(told[:at]) > PHRASE) + int(sum(told[at + 1 :]) < PHRASE))
+        for at, word in enumerate(words)
+    ]
+
+
+def _grammar(sentences: Sequence[Words], seed: int) -> Grammar | None:
+    """A grammar of the sentences, unless it would turn away good ones that it has not heard."""
+    cut = min(len(sentences) * 4 // 5, GRAMMAR_SAMPLES)
+    grammar = learn_grammar(sentences[:cut], tries=GRAMMAR_TRIES, seed=seed)
+    parsed = [grammar.parse(words) is not None for words in sentences[cut : cut + GRAMMAR_SAMPLES // 4]]
+    return grammar if np.mean(parsed) >= COVERAGE else None
+
+
+def _words(sentence: str) -> Words:
+    try:
+        words = words_of(sentence)
+    except GrammarError as error:
+        raise SpatialError(str(error)) from None
+    if len(words) < 3:
+        raise SpatialError(f"A sentence needs three words or more, for two figures and a relation: {words}.")
+    return words
