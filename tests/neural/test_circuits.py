@@ -3,11 +3,13 @@
 from collections import Counter
 from contextlib import nullcontext
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import numpy as np
 import pytest
 
+import verbarm
 from verbarm.errors import InputError
 from verbarm.neural.circuit import Unit
 from verbarm.neural.compiling import MOST_ROOM, compile_net
@@ -168,6 +170,25 @@ def test_silencing_a_motor_unit_removes_that_step():
     height = lesioned.recording.wrist_position[-1, 2]
     assert height < whole.recording.wrist_position[-1, 2] - 0.01
     assert height == pytest.approx(lesioned.recording.wrist_position[:, 2].min(), abs=0.005)
+
+
+def test_a_silenced_interrupt_handler_does_not_hold_up_the_rest():
+    tighten = Transition("tighten", {"guard": 1}, {"guard": 1}, does=Request("tighten"))
+    move = Transition("move", {"start": 1}, {"done": 1}, does=Request("move", {"ticks": 3}))
+    execution, body = run(
+        NeuralExecution, Net("guarded", (tighten, move), {"start": 1, "guard": 1}), silenced=["tighten"]
+    )
+    assert (execution.failure, [synergy for _, synergy, _ in body.work]) == (None, ["move"] * 3)
+
+
+def test_a_users_schema_runs_as_units():
+    shake = Path(__file__).parents[2] / "examples" / "shake.py"
+    petri, neural = (
+        verbarm.Agent(schemas=[shake], engine=engine).perform({"schema": "shake"}, "cube")
+        for engine in ("petri", "neural")
+    )
+    assert neural.succeeded
+    assert neural.trace == petri.trace
 
 
 def test_silencing_a_transition_stalls_the_net():

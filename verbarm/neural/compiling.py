@@ -147,12 +147,14 @@ class _Compiler(CircuitBuilder):
         self.unit(late, transition.timeout + MARGIN, [timer])
         self.unit(expire, 2, [turn, late], [_CHOSEN, *arcs])
 
-        # Control and motor output are apart. If the motor unit is silent, nothing moves and the step is over.
+        # Control and motor output are apart. With the motor unit silent, the step ends a tick later, unmoved.
         for unit in (serve, motor):
             self.unit(unit, 1, [turn], [_CHOSEN, late, *arcs])
         self.unit(moving, 1)
         self.unit(broken, 1)
-        self.unit(complete, 1, [serve], [moving, broken])
+        self.unit(complete, 3, [motor, begun])
+        self.link([serve], complete, 2)
+        self.link([moving, broken], complete, -2)
         self.unit(fail, 1, [broken])
 
         ends = [complete, fail, expire, *aborts]
