@@ -72,7 +72,8 @@ def closure(base):
         CREATE TABLE is_a (a, b); CREATE TABLE doubted (sign, r, a0, a1, a2);
         CREATE TABLE holds (sign, r, a0, a1, a2, s, PRIMARY KEY (sign, r, a0, a1, a2));""")
     db.executemany("INSERT INTO is_a VALUES (?, ?)", is_a)
-    db.execute(f"""CREATE TABLE member AS WITH RECURSIVE up(e, t) AS (SELECT a, b FROM is_a WHERE a IN {ENTITIES}
+    db.execute(f"""CREATE TABLE member AS WITH RECURSIVE up(e, t) AS (
+        SELECT a, b FROM is_a WHERE a IN {ENTITIES}
         UNION SELECT e, b FROM up JOIN is_a ON a = t) SELECT * FROM up""")
     statements = []
     for variables, body, heads, weight in [*(({}, [], [a], w) for a, w in facts), *rules]:
@@ -95,7 +96,8 @@ def closure(base):
             tests.append(f"({row(head)}) NOT IN doubted")
             weakest = ", ".join(["1.0", "1.0", *(f"b{n}.s" for n in range(len(body)))])
             statements.append(
-                f"INSERT INTO holds SELECT {row(head)}, min({weakest}) * {weight / 1000} FROM {', '.join(tables)} "
+                f"INSERT INTO holds SELECT {row(head)}, min({weakest}) * {weight / 1000} "
+                f"FROM {', '.join(tables)} "
                 f"WHERE {' AND '.join(tests)} ON CONFLICT DO UPDATE SET s = excluded.s WHERE excluded.s > s"
             )
 
@@ -172,7 +174,7 @@ def agreement(count: int, seed: int) -> Counter:
 def large(size: int, rng: random.Random) -> tuple[Knowledge, list[list[Literal]]]:
     """`size` rules and facts, half of each, in six layers; and chains of queries from depth 0 to 5.
 
-    Each relation above the lowest layer has two rules, whose antecedents are drawn from the whole layer below.
+    Each relation above the lowest layer has two rules, with antecedents from anywhere in the layer below.
     A quarter of them have two antecedents. So it is one graph, through which a query fans out.
     """
     knowledge, width, x, y = Knowledge(), size // (4 * DEPTH), Every("x", "Agent"), Every("y")

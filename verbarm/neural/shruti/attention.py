@@ -43,6 +43,9 @@ class Attention:
         while True:
             reading = self._support(literal, frozenset(doubted), guessing)
             if not reading.level:
+                if doubted and reading.limit:
+                    other = f"other support could not be sought, since {reading.limit}"
+                    return Belief(reading, f"{next(iter(doubted.values()))}; and {other}")
                 return Belief(reading, next(iter(doubted.values()), reading.limit))
             doubts = {each: why for each in reading.premises if (why := self._doubt(each, guessing))}
             if not doubts:
@@ -59,10 +62,9 @@ class Attention:
             return None
         level = self._support(premise, frozenset(), guessing).level
         if against.level and against.level >= COMPARABLE * level:
-            return (
-                f"contradiction: {premise} has strength {CERTAIN * level:.4g}, "
-                f"and {against.premises[0]} has {CERTAIN * against.level:.4g}"
-            )
+            sides = [(premise, level), (against.premises[0], against.level)]
+            sides.sort(key=lambda side: not side[0].positive)
+            return "contradiction: " + " against ".join(f"{each} [{CERTAIN * x:.4g}]" for each, x in sides)
         if against.limit and against.ceiling >= COMPARABLE * level:
             return f"a denial of {premise} could not be ruled out, since {against.limit}"
         return None

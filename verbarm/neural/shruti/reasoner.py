@@ -172,7 +172,7 @@ def _decide(attention: Attention, query: Literal, *, guessing: bool) -> Answer |
                 return replace(answer, reason="a guess from taxon facts")
             return replace(answer, answer="unknown", reason=f"taxon facts lean to {word}, but only weakly")
         obstacles += [belief.obstacle] if belief.obstacle else []
-    return Answer("unknown", reason=obstacles[0]) if obstacles else None
+    return Answer("unknown", reason=". Also, ".join(dict.fromkeys(obstacles))) if obstacles else None
 
 
 def _affirmed(word: str, literal: Literal, reading: Reading) -> Answer:

@@ -102,7 +102,7 @@ class Reflex:
                 return
 
     def _phases_for(self, terms: list[Term]) -> list[int] | None:
-        """The phase of each filler, as a spike. New fillers start to fire in free ones, if there are enough."""
+        """The phase of each filler, as a spike. New ones start to fire in free phases, if enough are."""
         activity, circuits = self._activity, self.circuits
         terms = [self._choices.get(term, term) if isinstance(term, Some) else term for term in terms]
         new = [term for term in dict.fromkeys(terms) if term not in self.fillers]
