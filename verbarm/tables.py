@@ -12,7 +12,6 @@ import io
 import json
 import math
 import re
-import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -27,6 +26,7 @@ from typing import Any
 
 from verbarm.errors import LONGEST_QUOTE, InputError, unknown
 from verbarm.storage import atomically
+from verbarm_lexicon.words import normalised
 
 MOST_BYTES = 100_000_000
 MOST_ROWS = 1_000_000
@@ -202,7 +202,7 @@ def read_text(path: Path) -> str:
 
 def _clean(cell: str) -> str:
     if not (cell.isascii() and cell.isprintable()):
-        cell = _INVISIBLE.sub("", unicodedata.normalize("NFKC", cell))
+        cell = _INVISIBLE.sub("", normalised(cell))
     cell = " ".join(cell.split())
     return cell[1:].lstrip() if cell.startswith("'") and cell[1:].lstrip().startswith(_FORMULA) else cell
 

@@ -1,5 +1,6 @@
 """Spelling: from a command, however it is written, to one filler per slot."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, islice, product
@@ -10,8 +11,14 @@ EMPTY = ""  # The filler of a slot that a label leaves out.
 MAX_SLOTS = 6  # Twice what the thesis needs for Russian. A longer label is a sentence.
 MAX_COMMAND = 200  # Characters.
 MAX_READINGS = 64  # Ways of cutting one command into words that are tried.
+_ON_THE_LINE = re.compile(r"[^\u00b2\u00b3\u00b9\u02b0-\u02ff\u1d2c-\u1dbf\u2070-\u209f]+")
 
 Fillers = tuple[str, ...]
+
+
+def normalised(text: str) -> str:
+    """Unicode's NFKC, except for raised and lowered letters and digits: pʰa⁵⁵ is not pha55."""
+    return _ON_THE_LINE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
 
 
 def key(text: str) -> str:
@@ -21,7 +28,7 @@ def key(text: str) -> str:
 
 def tokens(text: str) -> list[str]:
     """The runs of letters in `text`, normalised and case-folded."""
-    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+    folded = normalised(normalised(text).casefold())
     return "".join(c if _is_spelling(c) else " " for c in folded).split()
 
 

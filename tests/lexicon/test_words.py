@@ -65,3 +65,9 @@ def test_bad_commands_get_one_clear_line(lexicon, command, message):
         lexicon.parse(command)
     assert str(error.value).startswith(message)
     assert "\n" not in str(error.value)
+
+
+def test_aspiration_and_tone_marks_keep_words_apart():
+    words = ("pʰa⁵⁵", "pha55", "pʰa²¹")
+    lexicon = learn([({"which": word}, word) for word in words] * 3)
+    assert [lexicon.parse(word)[0] for word in words] == list(words)

@@ -115,17 +115,20 @@ class LabelStore:
             database.executemany("INSERT INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def of(self, language: str) -> dict[str, list[str]]:
-        """Each scenario's labels in a language. The informant only stands in where nobody else has spoken."""
-        informants: dict[str, list[str]] = {}
-        others: dict[str, list[str]] = {}
+        """Each scenario's labels in a language: people's alone, if there are any.
+
+        Among model labels, the informant only stands in where no rule of the user's has spoken.
+        """
+        people, rules, informants = (dict[str, list[str]]() for _ in range(3))
         query = (
-            "SELECT scenario, speaker, label FROM responses"
+            "SELECT scenario, speaker, source, label FROM responses"
             " WHERE language = ? AND label IS NOT NULL ORDER BY rowid"
         )
         with self.transaction() as database:
-            for scenario, speaker, label in database.execute(query, (language.strip().casefold(),)):
-                (informants if speaker == INFORMANT else others).setdefault(scenario, []).append(label)
-        return informants | others
+            for scenario, speaker, source, label in database.execute(query, (language.strip().casefold(),)):
+                labels = people if source == "person" else informants if speaker == INFORMANT else rules
+                labels.setdefault(scenario, []).append(label)
+        return people or informants | rules
 
     def add_peoples(self, language: str, responses: Iterable[tuple[str, str, str, str]]) -> None:
         """Store (scenario, speaker, said, label) rows, all or none, over those speakers' earlier ones."""
