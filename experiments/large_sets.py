@@ -1,7 +1,7 @@
 """Generating at scale: what a second worker gains, whether memory grows, and what killing does to a set.
 
 python experiments/large_sets.py speed [--scenarios 1500] [--video]     (on an idle machine)
-python experiments/large_sets.py memory [--scenarios 20000] [--jobs 2]
+python experiments/large_sets.py memory [--scenarios 20000] [--jobs 2] [--out SET]
 python experiments/large_sets.py survival [--scenarios 60] [--video]    (needs the extra `cluster`)
 """
 
@@ -26,7 +26,7 @@ PARTS = 10  # Memory is reported for each tenth of the run.
 
 def started(options: argparse.Namespace, folder: Path, *more: object, count: int = 0) -> psutil.Popen:
     arguments = ["generate", count or options.scenarios, "--out", folder, "--seed", options.seed, *more]
-    arguments.append("--video" if options.video else "--no-video")
+    arguments += ["--noise", options.noise, "--video" if options.video else "--no-video"]
     command = [sys.executable, "-m", "verbarm", *map(str, arguments)]
     return psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
@@ -143,11 +143,13 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--seed", type=int, default=205)
     parser.add_argument("--video", action="store_true")
+    parser.add_argument("--noise", type=float, default=0.003)
+    parser.add_argument("--out", type=Path, help="keep what is generated here")
     options = parser.parse_args()
     measure, usual = measures[options.measure]
     options.scenarios = options.scenarios or usual
     with TemporaryDirectory() as folder:
-        measure(options, Path(folder))
+        measure(options, options.out or Path(folder))
 
 
 if __name__ == "__main__":
