@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from verbarm import nets as nets
     from verbarm import parts as parts
     from verbarm import pictures as pictures
+    from verbarm import relations as relations
     from verbarm import verblearn as verblearn
     from verbarm.agent import Agent as Agent
     from verbarm.comparing import compare as compare
@@ -89,7 +90,7 @@ _HOMES = {
     "load_schemas": "verbarm.own_schemas",
     "predict": "verbarm.predicting",
 }
-_MODULES = ("nets", "parts", "pictures", "verblearn")
+_MODULES = ("nets", "parts", "pictures", "relations", "verblearn")
 
 
 def __getattr__(name: str) -> Any:

@@ -7,14 +7,14 @@ from functools import cache
 from os import PathLike
 from pathlib import Path
 
-from numpy.typing import ArrayLike
+import numpy as np
 
 import verbarm_assets
 from verbarm.errors import InputError, choose, unknown
 from verbarm.space.viewing import frames_of, movie_of
 from verbarm_lexicon.spatial import Movie, SpatialError, SpatialModel
 from verbarm_sim.recording import Recording
-from verbarm_sim.scene import Solid
+from verbarm_sim.scene import Scene, Solid
 
 APPLIES = 0.5  # A term is true above this activation.
 
@@ -29,7 +29,7 @@ def holds(term: str, trajector: Solid, landmark: Solid, language: Language = "en
 
 def between(trajector: Solid, landmark: Solid, language: Language = "english") -> dict[str, float]:
     """Every term's activation for two placed solids, best first."""
-    return _describe(movie_of([(trajector, landmark)]), language)
+    return of_movie(movie_of([(trajector, landmark)]), language)
 
 
 def during(
@@ -39,18 +39,27 @@ def during(
 
     Objects go by name or number, and the table is "table" or -1. Terms of place tell how things ended.
     """
-    first, second = (_number(recording, each) for each in (trajector, landmark))
-    if first == second:
-        raise InputError("The trajector and the landmark must be different objects.")
-    return _describe(movie_of(frames_of(recording, first, second)), language)
+    first, second = _numbers(recording.scene, trajector, landmark)
+    return of_movie(movie_of(frames_of(recording, first, second)), language)
 
 
-def of_outlines(
-    trajector: ArrayLike, landmark: ArrayLike, language: Language = "english"
+def in_scene(
+    scene: str | Path, trajector: str, landmark: str, language: Language = "english", *, seed: int = 0
 ) -> dict[str, float]:
-    """Every term's activation for polygons (corners, 2) or moving ones (frames, corners, 2), with y up."""
+    """As `between`, for two named objects of a shipped scene or a scene file."""
+    from verbarm.scenes import load_scene
+
+    if seed < 0:
+        raise InputError(f"A seed is 0 or more, not {seed}.")
+    loaded = load_scene(scene, np.random.default_rng(seed))
+    first, second = _numbers(loaded, trajector, landmark)
+    return between(loaded.solids[first], loaded.solids[second], language)
+
+
+def of_movie(movie: Movie, language: Language = "english") -> dict[str, float]:
+    """Every term's activation for outlines of your own, best first."""
     try:
-        return _describe(Movie(trajector, landmark), language)
+        return model(language, 2 if movie.views == 1 else 3).describe(movie)
     except SpatialError as error:
         raise InputError(str(error)) from None
 
@@ -76,17 +85,12 @@ def _shipped(language: str, dimensions: int) -> SpatialModel:
     return SpatialModel.load(shipped_path(language, dimensions))
 
 
-def _describe(movie: Movie, language: Language) -> dict[str, float]:
-    try:
-        return model(language, 2 if movie.views == 1 else 3).describe(movie)
-    except SpatialError as error:
-        raise InputError(str(error)) from None
-
-
-def _number(recording: Recording, thing: str | int) -> int:
-    names = [solid.name.casefold() for solid in recording.scene.solids]
-    if isinstance(thing, str):
-        thing = names.index(choose("object", thing, names))
-    if not -1 <= thing < len(names):
-        raise unknown("object", thing, names)
-    return -1 if thing == len(names) - 1 else thing
+def _numbers(scene: Scene, *things: str | int) -> list[int]:
+    names = {solid.name.casefold(): number for number, solid in enumerate(scene.objects)} | {"table": -1}
+    numbers = [names[choose("object", each, names)] if isinstance(each, str) else each for each in things]
+    for number in numbers:
+        if not -1 <= number < len(scene.objects):
+            raise unknown("object", number, names)
+    if len(set(numbers)) < len(numbers):
+        raise InputError("The trajector and the landmark must be different objects.")
+    return numbers

@@ -5,7 +5,7 @@ import sys
 
 from typer import Typer
 
-from verbarm.cli import acting, data, doing, exporting, learning, nets, plotting, reasoning, serving
+from verbarm.cli import acting, data, doing, exporting, learning, nets, plotting, reasoning, serving, spatial
 
 BAD_INPUT = 2
 
@@ -60,6 +60,10 @@ study = _group("Design elicitation studies, and export them.")
 for step in (serving.create, serving.links, serving.clips, serving.trials):
     study.command()(step)
 app.add_typer(study, name="study")
+space = _group("Use and learn spatial terms, and judge sentences about pictures.")
+for use in (spatial.scene, spatial.scenario, spatial.describe, spatial.learn, spatial.judge):
+    space.command()(use)
+app.add_typer(space, name="spatial")
 
 
 def main() -> None:

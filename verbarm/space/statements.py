@@ -66,7 +66,7 @@ def examples(language: str, count: int, seed: int = 0) -> list[tuple[list[Figure
 def minimal_pairs(language: str, change: str, seed: int = 0) -> Iterator[tuple[list[Figure], str, str]]:
     """Endless pictures, each with a true sentence and a false one that is just as grammatical.
 
-    They differ in one "word", or in "order": phrases, nouns or adjectives change places, and agreement follows.
+    They differ in one "word", or in "order": phrases, nouns or adjectives change places, and still agree.
     """
     change, rng = choose("change", change, ("word", "order")), np.random.default_rng([seed, 1])
     while True:

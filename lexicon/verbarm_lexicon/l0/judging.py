@@ -6,7 +6,7 @@ words do which job, what they mean, where the descriptions divide, and what a wo
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -19,12 +19,13 @@ from .phrases import Cue, Words, fit_divides, gap_scores
 from .pictures import Figure, Seen, see
 
 ROUNDS = 5  # Of guessing which figures were meant, and learning the words again from the guesses.
-ROUND_STEPS, LAST_STEPS = 300, 1500
-DECAY = 0.3
+SURE_ROUNDS = 3
+ROUND_STEPS, SURE_STEPS = 300, 1500
+DECAY, RELATION_DECAY = 0.3, 2.0  # Of weights. A pair has six times a figure's cells, and overfits sooner.
 SURE = 0.7  # Relations are learned from the sentences whose two figures are at least this certain.
 TELLING = 0.2  # nats. A word that tells less than this about a figure is not checked against it.
 PHRASE = 0.5  # nats. Words that together tell this much about figures hold a description.
-FITS = 0.2  # A word is true where it is at least this share as likely as where it is usually heard.
+FITS = 0.25  # A word is true where it is at least this share as likely as where it is usually heard.
 FLOOR = 1e-4  # On a word's probability, so that one early mistake cannot rule a figure out.
 GRAMMAR_SAMPLES, GRAMMAR_TRIES = 1000, 2
 COVERAGE = 0.98  # Of held-out sentences, which the grammar must parse to be trusted.
@@ -68,18 +69,11 @@ class Judge:
             raise SpatialError(f'The word "{strange[0][:60]}" was in none of the examples.')
         if self.grammar and not self.grammar.parse(words):
             return False
-        # The relation's word is the one that tells most about the pair, beyond what it tells about one figure.
-        told = {
-            placed: self.relations.information[placed] - self.descriptions.information[placed[0]]
-            for placed in _placed(words, self.descriptions)
-            if placed in self.relations.numbers
-        }
-        if not told:
+        if not (relation := _relation(words, self.descriptions, self.relations)):
             return False
-        relation = max(told, key=told.__getitem__)
         checked = [word != relation[0] and self.descriptions.information[word] > TELLING for word in words]
         fits = (self.descriptions.fit(words, seen.looks) > FITS) | np.logical_not(checked)
-        divide = 1 + gap_scores(self.divides, words).argmax()
+        divide = _divide(words, self.divides)
         first, second = np.transpose(seen.pairs)
         related = self.relations.fit([relation], seen.relations)[:, 0] > FITS
         return bool((fits[first, :divide].all(1) & fits[second, divide:].all(1) & related).any())
@@ -97,22 +91,46 @@ def learn_l0(examples: Iterable[tuple[Sequence[Figure], str]], *, seed: int = 0)
     # At first, every word of a sentence is taken to be about every figure in its picture.
     heard = [(look, words) for seen, words in zip(pictures, sentences, strict=True) for look in seen.looks]
     descriptions, divides = _learned(heard, ROUND_STEPS, seed), dict[Cue, float]()
-    for left in reversed(range(ROUNDS)):
+    for _ in range(ROUNDS):
         beliefs = [_belief(*each, descriptions, divides) for each in zip(pictures, sentences, strict=True)]
         divides, heard = fit_divides(sentences, [belief.sum(0) for belief in beliefs]), []
         for seen, words, belief in zip(pictures, sentences, beliefs, strict=True):
             pair, gap = divmod(rng.choice(belief.size, p=belief.ravel()), belief.shape[1])
             first, second = seen.pairs[pair]
             heard += [(seen.looks[first], words[: gap + 1]), (seen.looks[second], words[gap + 1 :])]
-        descriptions = _learned(heard, ROUND_STEPS if left else LAST_STEPS, seed)
-    related = []
-    for seen, words in zip(pictures, sentences, strict=True):
-        meant = _belief(seen, words, descriptions, divides).sum(1)
-        if meant.max() > SURE:
-            related.append((seen.relations[meant.argmax()], _placed(words, descriptions)))
-    if not related:
-        raise SpatialError("No sentence could be matched to two figures. Give more examples.")
-    return Judge(descriptions, _learned(related, LAST_STEPS, seed), divides, _grammar(sentences, seed))
+        descriptions = _learned(heard, ROUND_STEPS, seed)
+    # Then only sure guesses are kept, which sharpens the words. Once known, relations help to make them.
+    relations = None
+    for _ in range(SURE_ROUNDS):
+        heard, related = [], []
+        for seen, words in zip(pictures, sentences, strict=True):
+            meant = _belief(seen, words, descriptions, divides).sum(1)
+            if relations and (relation := _relation(words, descriptions, relations)):
+                meant *= relations.fit([relation], seen.relations)[:, 0]
+            if meant.max() > SURE * meant.sum():
+                (first, second), divide = seen.pairs[meant.argmax()], _divide(words, divides)
+                heard += [(seen.looks[first], words[:divide]), (seen.looks[second], words[divide:])]
+                related.append((seen.relations[meant.argmax()], _placed(words, descriptions)))
+        if not related:
+            raise SpatialError("No sentence could be matched to two figures. Give more examples.")
+        descriptions = _learned(heard, SURE_STEPS, seed, known=descriptions.numbers)
+        relations = _learned(related, SURE_STEPS, seed, decay=RELATION_DECAY)
+    assert relations
+    return Judge(descriptions, relations, divides, _grammar(sentences, seed))
+
+
+def _divide(words: Words, divides: dict[Cue, float]) -> int:
+    return 1 + int(gap_scores(divides, words).argmax())
+
+
+def _relation(words: Words, descriptions: Meanings[str], relations: Meanings[Placed]) -> Placed | None:
+    """The word that tells most about the pair, beyond what it tells about one figure."""
+    told = {
+        placed: relations.information[placed] - descriptions.information[placed[0]]
+        for placed in _placed(words, descriptions)
+        if placed in relations.numbers
+    }
+    return max(told, key=told.__getitem__, default=None)
 
 
 def _belief(seen: Seen, words: Words, descriptions: Meanings[str], divides: dict[Cue, float]) -> Floats:
@@ -123,15 +141,22 @@ def _belief(seen: Seen, words: Words, descriptions: Meanings[str], divides: dict
     return np.asarray(softmax(scores + gap_scores(divides, words)))
 
 
-def _learned(heard: Sequence[tuple[Floats, Sequence[Key]]], steps: int, seed: int) -> Meanings[Key]:
-    numbers = {key: i for i, key in enumerate(dict.fromkeys(key for _, keys in heard for key in keys))}
+def _learned(
+    heard: Sequence[tuple[Floats, Sequence[Key]]],
+    steps: int,
+    seed: int,
+    *,
+    decay: float = DECAY,
+    known: Iterable[Key] = (),
+) -> Meanings[Key]:
+    numbers = {key: i for i, key in enumerate(dict.fromkeys(chain(known, *(keys for _, keys in heard))))}
     said = np.zeros((len(heard), len(numbers)), np.float32)
     for row, (_, keys) in zip(said, heard, strict=True):
         row[[numbers[key] for key in keys]] = 1
     cells = [each for each, _ in heard]
-    network = train(cells, said, attenuation=1, steps=steps, decay=DECAY, seed=seed)
+    network = train(cells, said, attenuation=1, steps=steps, decay=decay, seed=seed)
     likely = network(np.array(cells)) + FLOOR
-    usual = (likely * said).sum(0) / said.sum(0)
+    usual = ((likely * said).sum(0) + likely.mean(0)) / (said.sum(0) + 1)  # A word seldom heard tells little.
     return Meanings(numbers, network, usual, dict(zip(numbers, np.log(usual / likely.mean(0)), strict=True)))
 
 

@@ -31,14 +31,26 @@ class Seen(NamedTuple):
     relations: Floats  # (pairs, 1, features): Regier's cells.
 
 
-def see(picture: Sequence[Figure]) -> Seen:
-    """Look at each figure, and at each against each other."""
+def figures_of(picture: Sequence[Figure]) -> list[Figure]:
+    """A picture's figures, checked."""
     try:
         figures = [Figure(*figure) for figure in picture]
     except TypeError:
         raise SpatialError("A picture is a list of Figure(outline, shade).") from None
     if not 2 <= len(figures) <= MAX_FIGURES:
         raise SpatialError(f"A picture has 2 to {MAX_FIGURES} figures, not {len(figures)}.")
+    for corners, shade in figures:
+        if not (isinstance(shade, Real) and 0 <= float(shade) <= 1):
+            raise SpatialError(f"A shade is a number from 0 to 1, not {shade!r:.60}.")
+        outline(corners, "figure")
+        if np.ndim(corners) != 2:
+            raise SpatialError("A figure in a picture has one outline (corners, 2), and does not move.")
+    return figures
+
+
+def see(picture: Sequence[Figure]) -> Seen:
+    """Look at each figure, and at each against each other."""
+    figures = figures_of(picture)
     looks = np.array([[_look(figure)] for figure in figures], np.float32)
     # With as many corners each, all the pairs are perceived at once.
     corners = [np.asarray(figure.outline) for figure in figures]
@@ -49,11 +61,6 @@ def see(picture: Sequence[Figure]) -> Seen:
 
 
 def _look(figure: Figure) -> list[float]:
-    if not (isinstance(figure.shade, Real) and 0 <= float(figure.shade) <= 1):
-        raise SpatialError(f"A shade is a number from 0 to 1, not {figure.shade!r:.60}.")
-    corners = outline(figure.outline, "figure")
-    if np.ndim(figure.outline) != 2:
-        raise SpatialError("A figure in a picture has one outline (corners, 2), and does not move.")
-    rim = boundary(corners[0, 0], RIM)
+    rim = boundary(np.asarray(figure.outline, float) @ [1, 1j], RIM)
     spectrum = np.abs(np.fft.rfft(np.abs(rim - rim.mean())))
     return [figure.shade, np.log(spectrum[0] / RIM), *np.sqrt(spectrum[HARMONICS] / spectrum[0])]
