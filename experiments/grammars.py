@@ -123,8 +123,9 @@ def trial(name: str, samples: int, seed: int, noise: float, show: bool) -> str:
     parsed = sum(grammar.parse(words) is not None for words in unseen) / len(unseen)
     good = sum(target.accepts(tuple(text.split())) for text, _ in grammar.sample(TESTS, seed=seed)) / TESTS
     return (
-        f"{name:11} seed {seed}: {parsed:6.1%} of {len(unseen):3} unseen parse, {good:6.1%} of {TESTS} generated"
-        f" are grammatical; {len(grammar.rules)} rules, {seconds:.1f} s" + (f"\n{grammar}" if show else "")
+        f"{name:11} seed {seed}: {parsed:6.1%} of {len(unseen):3} unseen parse, {good:6.1%}"
+        f" of {TESTS} generated are grammatical; {len(grammar.rules)} rules, {seconds:.1f} s"
+        + (f"\n{grammar}" if show else "")
     )
 
 

@@ -35,7 +35,7 @@ REVERSIBLE = (
 
 
 def is_read(sentence: str) -> bool:
-    """The half that the corpus's author read: the SHA-256 of its words in lower case begins with an even byte."""
+    """The half that was read: the SHA-256 of its words in lower case begins with an even byte."""
     return hashlib.sha256(" ".join(re.findall(r"\w+", sentence.lower())).encode()).digest()[0] % 2 == 0
 
 
@@ -94,7 +94,8 @@ def commands(path: Path, half: str, seed: int) -> None:
         print(f"{group:7} {done[group]} of {tried[group]}")
     successes = done.total() - done["understood"]
     print(
-        f"{successes} of {tried.total()} carried out, {successes / tried.total():.1%}; {done['understood']} understood"
+        f"{successes} of {tried.total()} carried out, {successes / tried.total():.1%};"
+        f" {done['understood']} understood"
     )
 
 

@@ -93,7 +93,7 @@ class Agent:
         )
 
     def do(self, command: str, obj: Thing | None = None, *, seed: int = 0) -> Episode:
-        """Obey a verb or a sentence. Without `obj`, the object is one of the sort that the words were learned with."""
+        """Obey a verb or a sentence. Without `obj`, the object is one that the words describe or suit."""
         with self.open(seed=seed) as world:
             return world.do(command, obj)
 
@@ -103,7 +103,7 @@ class Agent:
             return world.perform(goal, obj)
 
     def instruct(self, definition: str) -> Self:
-        """An agent that also knows a verb made of others, as in "to open, grab then pull". This one is unchanged."""
+        """A copy that also knows a verb made of others, as in "to open, grab then pull"."""
         from verbarm.sentences.listening import Listener
 
         pupil, listener = copy(self), Listener(self.understanding, self.conditions.schemas, self.definitions)

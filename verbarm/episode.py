@@ -29,13 +29,14 @@ class Episode:
     places_ruled_out: int = field(default=0, repr=False)
     label: str | None = None  # The lexicon's word for the features.
     informant_label: str | None = None  # The informant's word for the recording; model-labelled.
-    passed_over: tuple[str, ...] = ()  # Unknown words in the sentence that asked for it.
+    passed_over: tuple[str, ...] = ()  # Words of its sentence that were unknown, or had no place.
     # What a description draws on. A Session fills these in.
     language: str = field(default="", repr=False)
     words: tuple[str, ...] = field(
         default=(), repr=False
     )  # Verb first: for what was done, or else was tried.
     destination: int | None = field(default=None, repr=False)
+    aimed: str = field(default="", repr=False)  # "on" or "in", if a sentence said which.
     phases: Phases = field(default=Phases(effort=(), motion=()), repr=False)
 
     @property

@@ -15,8 +15,8 @@ from verbarm.describing import described
 from verbarm.episode import Episode, save_movie
 from verbarm.errors import InputError, choose
 from verbarm.informant import Informant
-from verbarm.linking.features import WORLD, FStruct, checked, world_state
-from verbarm.performing import Conditions, Performer, begin
+from verbarm.linking.features import VALUES, WORLD, FStruct, checked, world_state
+from verbarm.performing import UNREACHABLE, Conditions, Performer, begin
 from verbarm.schemas import objection, schema_of, values_with
 from verbarm.staging import stage
 from verbarm.suiting import unstaged
@@ -24,7 +24,7 @@ from verbarm.understanding import Understanding
 from verbarm_sim.objects import SceneObject, kinds, make
 from verbarm_sim.scene import Scene, Solid
 from verbarm_sim.window import NoWindow, Window
-from verbarm_xschemas import Net
+from verbarm_xschemas import Net, parts
 
 if TYPE_CHECKING:
     from verbarm.sentences.instruction import Definitions
@@ -42,7 +42,7 @@ class Session:
 
     With a scene, `obj` and `on` are the names of its objects. Without one, the first command's `obj`
     describes an object, which is staged for that command. Where `obj` is left out it is the last one used,
-    or at first one that suits the command. A sentence names its own objects, and `obj` is then what "it" means.
+    or at first one that suits the command. In a sentence, `obj` is what "it" means.
     """
 
     def __init__(
@@ -229,6 +229,7 @@ class Session:
         for action in actions:
             episodes.append(self._carry_out(action, action.target if self._performer else obj))
             episodes[-1].passed_over = reading.passed_over
+            listener.judge_delivery(episodes[-1], action.clause)
             if not episodes[-1].succeeded:
                 break
         return episodes
@@ -242,9 +243,7 @@ class Session:
         defined = clause.verb in listener.definitions
         return self._act(
             lambda solid, contact: listener.planner.goal(action, solid, self._solids(), contact=contact),
-            lambda candidates: self._understanding.object_for(
-                listener.first_command(clause), candidates, self._rng
-            ),
+            lambda candidates: listener.object_for([clause], candidates, self._rng),
             obj,
             action.destination,
             (clause.verb,) if defined else self._understanding.parse(clause.command) if clause.verb else (),
@@ -300,12 +299,34 @@ class Session:
             if target == destination:
                 raise InputError(f"The {self.objects[target]} cannot be put on itself.")
             senses.attend(target)
-            episode = self._performer.perform(goal_for(senses.solid, senses.gripping()), target, destination)
+            goal = goal_for(senses.solid, senses.gripping())
+            episode = self._performer.perform(goal, target, destination)
+            for ruled_out, posture in enumerate(self._other_postures(episode) if asked else (), start=1):
+                other = self._performer.perform(goal | {"posture": posture}, target, destination)
+                if not _out_of_reach(other):
+                    episode = replace(other, places_ruled_out=ruled_out)
+                    break
         episode.destination, episode.phases = destination, self.schemas[episode.goal["schema"]].phases
         self._put_into_words(episode, asked)
         episode.informant_label = self._informant.judge(episode.recording).label if self._informant else None
         self.episodes.append(episode)
         return episode
+
+    def _other_postures(self, episode: Episode) -> list[str]:
+        """If the planner found no pose in the lexicon's posture, the others that the net offers."""
+        goal, schema = episode.goal, self.schemas[episode.goal["schema"]]
+        if not _out_of_reach(episode) or "posture" not in goal:
+            return []
+        solid, offered = (
+            self._solids()[episode.recording.target],
+            {c for t in schema.net.transitions for c in t.when},
+        )
+        others = [goal | {"posture": each} for each in VALUES["posture"] if parts.asked(each) in offered]
+        return [
+            each["posture"]
+            for each in others
+            if each != goal and not objection(schema, each, solid) and schema.suits(each, solid)
+        ]
 
     def _put_into_words(self, episode: Episode, asked: tuple[str, ...]) -> None:
         """Label a success. A failure goes by the words that asked for it, or else by those for its goal."""
@@ -338,3 +359,8 @@ class Session:
 
 def _described(obj: Thing) -> SceneObject:
     return described(obj if isinstance(obj, str | SceneObject) else Path(obj))
+
+
+def _out_of_reach(episode: Episode) -> bool:
+    """Whether the planner ruled it out before the arm had moved."""
+    return len(episode.recording) == 1 and episode.failure in UNREACHABLE

@@ -214,7 +214,7 @@ def _read(line: str) -> tuple[str, dict[str, str]]:
 def _account(command: str, episode: "verbarm.Episode", said: dict[str, str]) -> str:
     lines = {
         "command": command,
-        "unknown": episode.passed_over and f"{', '.join(episode.passed_over)} (passed over)",
+        "ignored": ", ".join(episode.passed_over),
         "object": f"{episode.target}, {episode.measurements['mass']:.2f} kg",
         "goal": fstruct_text(episode.goal),
         "result": f"failed: {episode.failure}"

@@ -18,7 +18,7 @@ class Reference:
     """A description of an object. With `rel`, it is a place: on, in or beside that object."""
 
     kind: str = ""
-    part: str = ""  # Set if it is spoken of by its handle.
+    part: str = ""  # Set if it must have a handle.
     colour: str = ""
     size: str = ""
     side: str = ""  # Which of several: left, right, near, far, highest, lowest or middle.
@@ -61,7 +61,7 @@ class Reading:
 
     clauses: tuple[Clause, ...]
     defines: str = ""
-    passed_over: tuple[str, ...] = ()  # Unknown words.
+    passed_over: tuple[str, ...] = ()
 
 
 def reading_of(meaning: Meaning, passed_over: tuple[str, ...] = ()) -> Reading:
@@ -92,6 +92,8 @@ def _clauses(meaning: Meaning) -> tuple[Clause, ...]:
     own, roles = _sorted(meaning)
     for name in ORDER:
         own.pop(name, None)
+    if own.pop("moves", None):  # A verb such as "open" is said only of what has a handle.
+        roles["obj"] = roles.get("obj", {"it": "it", "text": "it"}) | {"part": "handle"}
     modifiers = tuple(own.pop(name) for name in MODIFIERS if name in own)
     if own.keys() - {"verb", "axis", "switch"} or roles.keys() - {"obj", "to", "lamp", "then"}:
         raise Malformed
@@ -99,7 +101,7 @@ def _clauses(meaning: Meaning) -> tuple[Clause, ...]:
         _reference(roles[name], place=name == "to") if name in roles else None for name in ("obj", "to")
     )
     points_out = obj and "then" in roles and not (own or modifiers or to)
-    if not ("verb" in own or ("switch" in own and obj and not modifiers) or points_out):
+    if not ("verb" in own or ("switch" in own and obj and "dir" not in meaning) or points_out):
         raise Malformed
     clause = Clause(modifiers=modifiers, obj=obj, to=to, **own)
     if "then" not in roles:

@@ -1,18 +1,16 @@
 """Saying what happened: the lexicon's words, the aspect that the trace shows, and the learned grammar."""
 
 from collections import Counter
-from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 from numbers import Real
-from os.path import commonprefix
 from typing import TYPE_CHECKING
 
 from verbarm.errors import InputError
 from verbarm.sentences.clauses import MODIFIERS
 from verbarm.sentences.grammars import shipped, table
-from verbarm.sentences.places import holds
+from verbarm.sentences.places import delivered
 from verbarm_lexicon.grammar import Grammar
-from verbarm_sim.rotations import plain
 
 if TYPE_CHECKING:
     from verbarm.episode import Episode
@@ -72,18 +70,12 @@ def _gist(episode: "Episode", grammar: Grammar) -> dict[str, str]:
     meaning = {"verb": verb, "obj.kind": episode.target}
     meaning |= {features[word]: word for word in modifiers if word in features}
     if episode.destination is not None:
-        recording = episode.recording
-        thing, place = (
-            replace(solid, position=plain(pose[:3]), orientation=tuple(pose[3:]))
-            for number in (recording.target, episode.destination)
-            for solid, pose in [(recording.scene.objects[number], recording.object_poses[-1, number])]
-        )
-        if place.slider and not place.slider.spring:
-            place = replace(
-                place, slider=replace(place.slider, start=recording.object_joints[-1, episode.destination])
-            )
         meaning.pop("dir", None)
-        meaning |= {"to.rel": "in" if holds("in", thing, place) else "on", "to.kind": place.name}
+        place = episode.recording.scene.objects[episode.destination].name
+        meaning |= {
+            "to.rel": episode.aimed or delivered(episode.recording, episode.destination),
+            "to.kind": place,
+        }
     return meaning
 
 
@@ -104,17 +96,22 @@ def _spelt(words: list[str], language: str) -> str:
 
 
 def _inflected(stem: str, ending: str, language: str) -> str:
-    """A listed verb's form; or for another, the change that most of the verbs that end most like it undergo."""
+    """A listed verb's form; another changes as most of the verbs do that end most like it."""
     rows = _inflections(language)
     if listed := [row[ending] for row in rows if row[STEM] == stem]:
         return listed[0]
     votes = Counter[str]()
     for row in rows:
-        kept = len(commonprefix([row[STEM], row[ending]]))
-        cut, shared = len(row[STEM]) - kept, len(commonprefix([row[STEM][::-1], stem[::-1]]))
+        kept = _shared(row[STEM], row[ending])
+        cut, shared = len(row[STEM]) - kept, _shared(row[STEM][::-1], stem[::-1])
         if shared >= cut and (shared or row[ending] == row[STEM] + ending.lstrip("-")):
             votes[stem[: len(stem) - cut] + row[ending][kept:]] += 100**shared
     return votes.most_common(1)[0][0]
+
+
+def _shared(first: str, second: str) -> int:
+    """The number of letters that both begin with."""
+    return len(list(takewhile(bool, map(str.__eq__, first, second))))
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Learning by instruction (Feldman et al. 1996, §4.1.1): "to open, grab then pull" makes a schema and its word."""
+"""Learning by instruction (Feldman et al. 1996, §4.1.1): "to open, grab then pull" makes a schema."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -89,7 +89,9 @@ class Definitions(Mapping[str, tuple[Clause, ...]]):
                 f'"{word}" has another use in sentences, so it cannot be a verb. Choose another.'
             )
         if reading.passed_over:
-            raise InputError(f'Unknown word "{reading.passed_over[0]}" in the definition of "{word}".')
+            raise InputError(
+                f'Cannot place the word "{reading.passed_over[0]}" in the definition of "{word}".'
+            )
         for step in reading.clauses:
             if step.to or step.switch or (step.obj and (not step.obj.it or step.obj.where)):
                 raise InputError(
@@ -143,7 +145,10 @@ class Definitions(Mapping[str, tuple[Clause, ...]]):
                 if step.verb in self:
                     reason = self.shortfall(step.verb, inner, recording, understanding, schemas)
                 else:
-                    reason = schemas[goal["schema"]].shortfall(goal, _during(recording, firing))
+                    # From when its work began: it may first have put down what was left in the hand.
+                    schema = schemas[goal["schema"]]
+                    work = (each.start for each in inner if each.transition in schema.phases.effort)
+                    reason = schema.shortfall(goal, _during(recording, next(work, firing.start), firing.end))
                 if reason:
                     return reason
         return None
@@ -209,7 +214,7 @@ class Definitions(Mapping[str, tuple[Clause, ...]]):
 
 @dataclass(frozen=True)
 class _Composer:
-    """Makes a word's schema: a chain of calls. The lexicon picks each step's goal when the object is known."""
+    """Makes a word's schema: a chain of calls. The lexicon picks their goals once the object is known."""
 
     word: str
     definitions: Definitions
@@ -217,7 +222,7 @@ class _Composer:
     schemas: Schemas
 
     def schema(self) -> Schema:
-        """A step has one transition for each schema that its verb can call for, as "push" can slide or depress."""
+        """A step has a transition for each schema of its verb, as "push" can slide or depress."""
         rng, steps = np.random.default_rng(0), self.definitions[self.word]
         typical = [self.goals(unstaged(make(each, rng), each)) for each in map(SceneObject, kinds())]
         net = NetBuilder(self.definitions.schema_name(self.word))
@@ -234,7 +239,9 @@ class _Composer:
                 if called == GET.name and after != DONE:
                     when = Condition(f"{number} left to the next", setting=True)
                     net.transition(f"{number}. just take hold", before, to=after, when=when)
-        return Schema(net.build(), parameters=self._parameters, objection=self._objection)
+        return Schema(
+            net.build(), parameters=self._parameters, objection=self._objection, arrange=self._arrange
+        )
 
     def goals(self, solid: Solid) -> list[FStruct]:
         """Each step's goal on this object."""
@@ -263,20 +270,29 @@ class _Composer:
             )
         return parameters
 
-    def _objection(self, _: FStruct, solid: Solid) -> str | None:
-        """That to the first step that is taken. Later ones meet the world as it is by then."""
+    def _first(self, solid: Solid) -> FStruct:
+        """The goal of the first step that is taken. Later ones meet the world as it is by then."""
         goals = self.goals(solid)
-        first = goals[self._left_out(goals, solid).index(False)]
+        return goals[self._left_out(goals, solid).index(False)]
+
+    def _objection(self, _: FStruct, solid: Solid) -> str | None:
+        first = self._first(solid)
         return objection(self.schemas[first["schema"]], first, solid)
+
+    def _arrange(
+        self, _: FStruct, wanted: SceneObject, solid: Solid, rng: np.random.Generator
+    ) -> SceneObject:
+        first = self._first(unstaged(solid, wanted))
+        return self.schemas[first["schema"]].arrange(first, wanted, solid, rng)
 
 
 def _transition(number: int, step: Clause, called: str) -> str:
     return f"{number}. {step.command}" + (f" ({called})" if called != step.verb else "")
 
 
-def _during(recording: Recording, firing: Firing) -> Recording:
-    """The rows from the state before a firing to the state after it."""
-    first, last = round(firing.start / TICK), round(firing.end / TICK)
+def _during(recording: Recording, start: float, end: float) -> Recording:
+    """The rows between two times, in seconds."""
+    first, last = round(start / TICK), round(end / TICK)
     contacts = recording.contacts[
         (recording.contacts["tick"] >= first) & (recording.contacts["tick"] <= last)
     ]

@@ -1,6 +1,6 @@
-"""All that a world needs in order to take sentences: the grammar, the lexicon and the words defined so far."""
+"""What a world needs to take sentences: the grammar, the lexicon and the words defined so far."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 
@@ -13,12 +13,13 @@ from verbarm.schemas import Schemas
 from verbarm.sentences.clauses import Clause, Reading, Reference
 from verbarm.sentences.grammars import has_grammar, shipped
 from verbarm.sentences.instruction import Definitions
+from verbarm.sentences.places import delivered
 from verbarm.sentences.planning import Planner
 from verbarm.sentences.reading import readings
 from verbarm.sentences.referring import imagined
-from verbarm.understanding import Understanding
+from verbarm.understanding import K, Understanding
 from verbarm_sim.objects import SceneObject, kinds, make
-from verbarm_sim.scene import TABLE
+from verbarm_sim.scene import TABLE, Solid
 
 
 class Listener:
@@ -39,7 +40,9 @@ class Listener:
         found = readings(sentence, grammar, known[0], self.definitions, names)
         if found[0].passed_over and not found[0].defines and not _references(found[0]):
             # Too little is left to go on: the unknown word may well have been the object.
-            raise InputError(f'Unknown word "{found[0].passed_over[0]}", and the sentence names no object.')
+            raise InputError(
+                f'Cannot place the word "{found[0].passed_over[0]}", and the sentence names no object.'
+            )
         return found
 
     def learn(self, reading: Reading) -> None:
@@ -57,7 +60,7 @@ class Listener:
                 trial.learn(reading)
 
     def judge(self, episode: Episode) -> str | None:
-        """The defined word that an episode carried out. It fails unless the recording shows every step's effect."""
+        """The defined word that an episode carried out. It fails unless every step had its effect."""
         for word in self.definitions:
             if self.definitions.schema_name(word) == episode.goal["schema"]:
                 episode.failure = episode.failure or self.definitions.shortfall(
@@ -66,13 +69,23 @@ class Listener:
                 return word
         return None
 
-    def first_command(self, clause: Clause) -> str:
-        """The lexicon's words for what a clause begins with."""
-        return (
-            self.first_command(self.definitions[clause.verb][0])
-            if clause.verb in self.definitions
-            else clause.command
-        )
+    def judge_delivery(self, episode: Episode, clause: Clause) -> None:
+        """The arm puts a thing wherever there is room, so one that was to go in may end on, or the reverse."""
+        if episode.destination is not None and clause.to and clause.to.rel in ("on", "in"):
+            episode.aimed = clause.to.rel
+            if (
+                episode.succeeded
+                and (found := delivered(episode.recording, episode.destination)) != episode.aimed
+            ):
+                place = episode.recording.scene.objects[episode.destination].name
+                episode.failure, episode.label = f"it ended {found} the {place}, not {episode.aimed} it", None
+
+    def object_for(
+        self, clauses: Sequence[Clause], candidates: Mapping[K, Solid], rng: np.random.Generator
+    ) -> K:
+        """One that suits the verbs, where the sentence names none."""
+        first, *rest = self._commands(clauses)
+        return self._understanding.object_for(first, candidates, rng, rest)
 
     def needs_a_scene(self, reading: Reading) -> bool:
         """Whether it speaks of more than one object."""
@@ -84,7 +97,7 @@ class Listener:
         return bool(len(kinds_) > 1 or len(colours) > 1 or places or any(each.other for each in things))
 
     def to_stage(self, reading: Reading, given: SceneObject | None, rng: np.random.Generator) -> SceneObject:
-        """The one object for a bare table: as given, or as the sentence describes it, or one that suits its verb."""
+        """The one object for a bare table: as given, as described, or one that suits the verb."""
         things = _references(reading)
         if given:
             colours = [each.colour for each in things if each.colour]
@@ -92,9 +105,16 @@ class Listener:
             return described(replace(given, colour=given.colour or next(iter(colours), None), lamp=lamp))
         if things:
             return described(imagined(things[0]))
-        first, *rest = (self.first_command(each) for each in reading.clauses if each.verb)
+        if not self._commands(reading.clauses):  # "Turn it on."
+            return imagined(Reference("light"))
         candidates = {kind: make(SceneObject(kind), rng) for kind in kinds()}
-        return SceneObject(self._understanding.object_for(first, candidates, rng, rest))
+        return SceneObject(self.object_for(reading.clauses, candidates, rng))
+
+    def _commands(self, clauses: Sequence[Clause]) -> list[str]:
+        """The lexicon's words for each step, with defined verbs spelt out."""
+        known = self.definitions
+        parts = (self._commands(known[c.verb]) if c.verb in known else [c.command] for c in clauses if c.verb)
+        return [command for each in parts for command in each]
 
     def _adopt(self, definitions: Definitions) -> None:
         self.schemas = definitions.with_schemas(self._given, self._understanding)
@@ -105,4 +125,4 @@ class Listener:
 def _references(reading: Reading) -> list[Reference]:
     """Every description of an object in it, other than "it" and the table."""
     roles = (role for clause in reading.clauses for role in (clause.obj, clause.to) if role)
-    return [each for role in roles for each in role if not each.it and each.kind != TABLE.kind]
+    return [each for role in roles for each in role if (each.part or not each.it) and each.kind != TABLE.kind]

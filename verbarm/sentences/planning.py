@@ -19,6 +19,10 @@ DELIVERIES = ("on", "in", "to")  # Relations in which the arm can put one thing 
 HEADINGS = {"to": 1, "toward": 1, "away": -1}  # Those that give a direction: to the landmark, or from it.
 
 
+class _Misread(InputError):
+    """A verb was given a place that it cannot take. Another reading's fault is likelier the real one."""
+
+
 @dataclass(frozen=True)
 class Action:
     """A clause with its objects found."""
@@ -56,7 +60,7 @@ class Planner:
                 doomed.append((reading, actions))
         if doomed:
             return doomed[0]
-        raise errors[0]
+        raise min(errors, key=lambda each: isinstance(each, _Misread))
 
     def goal(
         self, action: Action, solid: Solid, solids: Sequence[Solid], *, contact: bool = False
@@ -81,6 +85,14 @@ class Planner:
         for clause in clauses:
             if clause.obj and clause.obj.it and focus is None and actions:
                 clause = replace(clause, obj=None)  # It is whatever the lexicon chose for the clause before.
+            if (
+                clause.obj and clause.to
+            ):  # A verb that cannot take this place is the worse fault, so it is found first.
+                self._action(
+                    replace(clause, obj=replace(clause.obj, any="any"), to=replace(clause.to, any="any")),
+                    solids,
+                    focus,
+                )
             action = self._action(clause, solids, focus)
             focus = action.target
             if not (clause.verb or clause.switch):
@@ -123,7 +135,7 @@ class Planner:
                 raise InputError(f'The arm can put a thing only on or in another, not "{clause.to}".')
             return replace(action, destination=None if place == ON_TABLE else place)
         if clause.to.rel not in HEADINGS or place == ON_TABLE or clause.verb in self.definitions:
-            raise InputError(f'"{clause.command}" does not go with "{clause.to}".')
+            raise _Misread(f'"{clause.command}" does not go with "{clause.to}".')
         action = replace(action, landmark=place)
         self.goal(action, solids[target or 0], solids)  # A second direction is refused here.
         return action

@@ -11,7 +11,7 @@ from verbarm_lexicon.grammar import Grammar, GrammarError, Parse, Rule, words_of
 
 MOST_CHARACTERS = 400
 MOST_WORDS = 40
-READINGS = 8  # Asked of the parser.
+READINGS = 12  # Asked of the parser.
 MARGIN = 9.0  # nats by which a reading may be less likely than the best. Less than passing over a word costs.
 MOST_IDLE = 2  # Known words that may be passed over, and then only such as can be meaningless.
 TYPO = 0.8  # How like a meaningful word an unknown one must be to be taken for a slip.
@@ -36,6 +36,8 @@ def readings(
         words = None
     if words is None or len(words) > MOST_WORDS:
         raise InputError(f"A sentence has at most {MOST_WORDS} words. Give it as several commands.")
+    if not words:
+        raise InputError("The command has no words. `verbarm words` lists the verbs.")
     names = [name for name in names if not grammar.words.issuperset(words_of(name))]
     words = _joined(words, [*names, *(verb for verb in verbs if not grammar.words.issuperset(verb.split()))])
     _refuse_what_is_no_command(words, grammar)
@@ -79,7 +81,7 @@ def _refuse_what_is_no_command(words: Sequence[str], grammar: Grammar) -> None:
 
 
 def _widened(grammar: Grammar, words: Sequence[str], verbs: Sequence[str], unknown: Sequence[str]) -> Grammar:
-    """The grammar with this sentence's new verbs. An unknown word may be a noun, and any word may be defined."""
+    """The grammar with this sentence's new verbs. An unknown word may be a noun, and any be defined."""
     rules = [rule for rule in grammar.rules if rule.word not in verbs or "verb" not in dict(rule.features)]
     for feature, new in (("verb", verbs), ("kind", unknown), ("name", words)):
         homes: dict[
@@ -102,12 +104,15 @@ def _parsed(words: Sequence[str], grammar: Grammar, unknown: Sequence[str]) -> l
     found: list[tuple[float, Reading]] = []
     for skip in ((), idle):
         for parse in grammar.parses(words, top=READINGS, skip=skip):
-            passed_over = tuple(word for word in parse.skipped if word in unknown)
-            few = len(parse.skipped) - len(passed_over) <= MOST_IDLE and 2 * len(passed_over) < len(words)
+            strange = sum(word in unknown for word in parse.skipped)
+            few = len(parse.skipped) - strange <= MOST_IDLE and 2 * strange < len(words)
             if few and _in_one_piece(parse):
                 with suppress(Malformed):
                     found.append(
-                        (parse.log_probability, reading_of(parse.meaning | _texts(parse, words), passed_over))
+                        (
+                            parse.log_probability,
+                            reading_of(parse.meaning | _texts(parse, words), parse.skipped),
+                        )
                     )
         if found:
             break

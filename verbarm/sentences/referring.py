@@ -32,7 +32,7 @@ class Ambiguous(InputError):
 def referent(
     reference: Reference, solids: Sequence[Solid], focus: int | None, but: Collection[int] = ()
 ) -> int:
-    """The number of the one object that fits. `focus` was last spoken of; those in `but` are a last resort."""
+    """The one object that fits. `focus` was last spoken of; those in `but` are a last resort."""
     fitting = _fitting(reference, solids, focus)
     fitting = [number for number in fitting if number not in but] or fitting
     if reference.any:
@@ -58,7 +58,7 @@ def _fitting(reference: Reference, solids: Sequence[Solid], focus: int | None) -
     """Every object that fits. There is at least one."""
     if reference.kind == TABLE.kind:
         return [ON_TABLE]
-    if reference.it and focus is not None:
+    if reference.it and focus is not None and (not reference.part or is_drawer(solids[focus])):
         return [focus]
     fitting = [
         number
@@ -80,7 +80,8 @@ def _fitting(reference: Reference, solids: Sequence[Solid], focus: int | None) -
         ]
     if not fitting:
         raise InputError(
-            f'Nothing here fits "{reference}". The objects are: {_names(range(len(solids)), solids)}.'
+            f'Nothing here {"with a handle " * bool(reference.part)}fits "{reference}".'
+            f" The objects are: {_names(range(len(solids)), solids)}."
         )
     if reference.kind in ("", "thing") and (reference.size or reference.side):  # "The big one" is no fixture.
         fitting = [number for number in fitting if not solids[number].fixed] or fitting
@@ -108,13 +109,15 @@ def _is_a(solid: Solid, kind: str) -> bool:
 
 
 def _colours(solid: Solid) -> set[str]:
-    """The names of the colours that it shows, and the words of its name."""
+    """The name of its own clearest colour and of its lamp's, and the words of its name."""
     moving = (*solid.slider.shapes, *solid.slider.handle) if solid.slider else ()
-    shown = {shape.colour for shape in (*(solid.looks or solid.shapes), *moving, *solid.lamp) if shape.colour}
-    nearest = (min((math.dist(colour[:3], rgb), name) for name, rgb in COLOURS.items()) for colour in shown)
-    return {name for distance, name in nearest if distance < ALIKE_IN_COLOUR} | set(
-        solid.name.casefold().split()
-    )
+    names = set(solid.name.casefold().split())
+    for shapes in ((*(solid.looks or solid.shapes), *moving), solid.lamp):
+        shown = [shape.colour[:3] for shape in shapes if shape.colour]
+        distances = ((math.dist(colour, rgb), name) for colour in shown for name, rgb in COLOURS.items())
+        distance, name = min(distances, default=(math.inf, ""))
+        names |= {name} if distance < ALIKE_IN_COLOUR else set()
+    return names
 
 
 def _most(numbers: Sequence[int], measure: Callable[[int], float], alike: float) -> list[int]:

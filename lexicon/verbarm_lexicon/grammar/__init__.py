@@ -1,4 +1,4 @@
-"""Stochastic context-free grammars with meanings, learned by Bayesian model merging (Feldman et al. 1996, §2)."""
+"""Stochastic grammars with meanings, learned by Bayesian model merging (Feldman et al. 1996, §2)."""
 
 from .grammar import Grammar, Parse
 from .learning import learn_grammar

@@ -3,8 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import combinations, permutations, product
-from os.path import commonprefix
+from itertools import combinations, permutations, product, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -58,12 +57,19 @@ def evidence(counts: Sequence[float]) -> float:
     )
 
 
+def common_start(paths: Sequence[Path]) -> Path:
+    """The longest path that all of these begin with."""
+    return tuple(
+        names[0] for names in takewhile(lambda names: len(set(names)) == 1, zip(*paths, strict=False))
+    )
+
+
 def _last(name: str) -> str:
     return name.rpartition(".")[2]
 
 
 def _rates(samples: Sequence[Sample]) -> dict[tuple[str, str], float]:
-    """How often each word brings each value, where a sentence's values are the sum of what its words bring."""
+    """How often each word brings each value, if a sentence means the sum of what its words bring."""
     words = {word: at for at, word in enumerate(sorted({"", *(w for each, _ in samples for w in each)}))}
     values = {value: at for at, value in enumerate(sorted({v for _, each in samples for v in each.values()}))}
     said, meant = np.zeros((len(samples), len(words))), np.zeros((len(samples), len(values)))
@@ -105,7 +111,7 @@ def _pairs(alignment: Alignment) -> list[tuple[str, str]]:
 
 
 def _likeliest(choices: Sequence[Sequence[Alignment]], before: Counter[tuple[str, str]]) -> Alignment:
-    """The alignment whose order agrees best with the clear cases, and then keeps each role's words together."""
+    """The alignment whose order agrees best with the clear cases, and then keeps roles together."""
 
     def score(alignment: Alignment) -> tuple[float, int]:
         pairs = _pairs(alignment)
@@ -124,7 +130,7 @@ def _likeliest(choices: Sequence[Sequence[Alignment]], before: Counter[tuple[str
 
 
 def _merged_features(senses: Mapping[str, Counter[tuple[str, str]]], rule_cost: float) -> set[str]:
-    """The features that merge with another, as `tr` and `lm` do, since one set of lexical rules serves both."""
+    """The features that merge with another, as `tr` and `lm` do, since the same words serve both."""
 
     def score(counts: Counter[tuple[str, str]]) -> float:
         return evidence(list(counts.values())) - rule_cost * len(counts)
@@ -147,7 +153,7 @@ def _tokens(
     for at, word in enumerate(words):
         paths = {name: tuple(name.split(".")) for name in alignment if alignment[name] == at}
         roles = [path if path[-1] in merged else path[:-1] for path in paths.values()]
-        link = tuple(commonprefix(roles)) if roles else None
+        link = common_start(roles) if roles else None
         features = frozenset(
             (".".join(path[len(link or ()) :]), meaning[name]) for name, path in paths.items()
         )

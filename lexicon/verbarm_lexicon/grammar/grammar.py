@@ -103,10 +103,10 @@ class Grammar:
     def express(self, meaning: Mapping[str, str]) -> str | None:
         """The likeliest sentence that means just this, or None."""
         words = generating.express(self.rules, self._log_ps, frozenset(meaning.items()))
-        return words and " ".join(words) or None
+        return (words and " ".join(words)) or None
 
     def with_words(self, words: Iterable[tuple[str, str, Mapping[str, str]]]) -> Self:
-        """A copy with more words. Each comes with a known word whose place it can take, and its new values."""
+        """A copy with more words. Each comes with a known word that it can stand for, and its values."""
         added = []
         for word, like, values in words:
             if like not in self.words:

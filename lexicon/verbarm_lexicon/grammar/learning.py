@@ -226,7 +226,7 @@ class _Learner:
     def _derived(self, model: Model, sentences: Iterable[str]) -> dict[str, list[Production]]:
         """The rules of each sentence's likeliest derivation that gives its meaning; none if there is none.
 
-        Each use of a rule bears its share of the rule's description length, so that rare rules fall out of use.
+        Each use of a rule bears its share of its description length, so that rare rules fall out of use.
         """
         alphabet, counts = self.alphabet, model.counts()
         rules = list(counts)

@@ -7,10 +7,9 @@ calls of `str.replace`. A model is never changed in place, and shares what it ca
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from os.path import commonprefix
 from typing import NamedTuple
 
-from .attribution import Path, evidence
+from .attribution import Path, common_start, evidence
 
 ROOT = 0  # The start symbol. Other nonterminals are positive, and words are negative.
 BREAK = "\0"
@@ -59,7 +58,7 @@ class Alphabet:
         if text not in self._patterns:
             items = [self.items[letter] for letter in text]
             links = [link for _, link in items if link is not None]
-            role = tuple(commonprefix(links)) if links else None
+            role = common_start(links) if links else None
             inner = tuple((symbol, link and link[len(role or ()) :]) for symbol, link in items)
             self._patterns[text] = inner, role
         return self._patterns[text]

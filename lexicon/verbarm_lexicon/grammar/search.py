@@ -40,7 +40,7 @@ def improved(model: Model, beam: int, lookahead: int, chunks_first: bool = False
 
 
 def _climbed(model: Model, chunks_first: bool) -> Model:
-    """Take steps that pay at once. A chunk that leads to no merge is a last resort, since it hides contexts."""
+    """Take steps that pay at once. A chunk without a merge is a last resort, since it hides contexts."""
     failed: dict[Step, int] = {}  # What each step promised when it did not pay.
     while True:
         merges, chunks = _steps(model)

@@ -14,9 +14,9 @@ LEAST_USES = 10  # Of a slot. With fewer, what it has not been seen with says li
 
 
 def split(model: Model, derivations: Iterable[tuple[Sequence[Production], int]]) -> Model:
-    """The model in which, while it pays, the expansions that fill some slots become a subclass for those slots.
+    """While it pays, make the expansions that fill some slots a subclass for those slots.
 
-    The derivations give the model's counts. Each lists its rules children first, and comes with its own count.
+    The derivations give the model's counts. Each lists its rules children first, and has a count.
     """
     fillers: Fillers = defaultdict(Counter)
     for derivation, times in derivations:
