@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from verbarm import verblearn as verblearn
     from verbarm.agent import Agent as Agent
     from verbarm.comparing import compare as compare
+    from verbarm.connectionist import ConnectionistArm as ConnectionistArm
     from verbarm.corpora import learn_from as learn_from
     from verbarm.demonstration import demo as demo
     from verbarm.envs.policies import Expert as Expert
@@ -56,6 +57,7 @@ _HOMES = {
     "Agent": "verbarm.agent",
     "Call": "verbarm_xschemas",
     "Camera": "verbarm_sim.render",
+    "ConnectionistArm": "verbarm.connectionist",
     "Episode": "verbarm.episode",
     "Expert": "verbarm.envs.policies",
     "Setup": "verbarm.envs.setup",

@@ -37,6 +37,7 @@ for command in (
     exporting.export,
     serving.serve,
     reasoning.reason,
+    reasoning.xschema,
 ):
     app.command()(command)
 net = _group("Inspect the Petri nets that control the arm.")
