@@ -119,6 +119,8 @@ def trial(name: str, samples: int, seed: int, noise: float, show: bool) -> str:
     seconds = time.process_time() - start
     seen = set(heard)
     fresh = dict.fromkeys(target.draw(rng) for _ in range(20 * TESTS))
+    if name == "anbn":  # Its long sentences are too rare to be drawn, so all are tried.
+        fresh = dict.fromkeys(("a",) * n + ("b",) * n for n in range(1, LONGEST // 2 + 1))
     unseen = [words for words in fresh if words not in seen][:TESTS]
     parsed = sum(grammar.parse(words) is not None for words in unseen) / len(unseen)
     good = sum(target.accepts(tuple(text.split())) for text, _ in grammar.sample(TESTS, seed=seed)) / TESTS

@@ -31,6 +31,10 @@ REVERSIBLE = (
     "pick up the {} block and place it on the {} block",
     "take the {} block, then set it down onto the {} block",
     "go to the {1} block and put the {0} block on it",
+    "gently place the {} block down on the {} cube",
+    "please move the {} one onto the {} one",
+    "grab the {} block and stack it on top of the {} block",
+    "lift the {} block from the table and then put it on the {} block",
 )
 
 

@@ -218,7 +218,7 @@ class Session:
             scene = replace(load_scene(SHARED_SCENE, self._rng), noise=self._conditions.noise)
             solids, focus = list(scene.objects), None
         else:
-            obj = listener.to_stage(readings[0], obj and _described(obj), self._rng)
+            obj = listener.to_stage(readings[0], _described(obj) if obj else None, self._rng)
             solids, focus = [unstaged(make(obj, np.random.default_rng(0)), obj)], 0
         reading, actions = listener.planner.plan(readings, solids, focus)
         if on is not None:

@@ -51,6 +51,7 @@ def test_the_shipped_grammars_are_fresh(use):
     [
         (["Put RED on blue!"], RED, BLUE),
         (["put blue on red"], BLUE, RED),
+        (["take the pink block, then set it down onto the red block"], PINK, RED),
         (["pick up the pink block", "put it on the blue block"], PINK, BLUE),
     ],
 )

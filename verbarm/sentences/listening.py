@@ -70,7 +70,7 @@ class Listener:
         return None
 
     def judge_delivery(self, episode: Episode, clause: Clause) -> None:
-        """The arm puts a thing wherever there is room, so one that was to go in may end on, or the reverse."""
+        """The arm puts a thing wherever there is room, so what was to go in may end on, or the reverse."""
         if episode.destination is not None and clause.to and clause.to.rel in ("on", "in"):
             episode.aimed = clause.to.rel
             if (

@@ -125,10 +125,8 @@ class Planner:
         action = Action(clause, target)
         goal = {} if target is None else self.goal(action, solids[target], solids)
         if not clause.to:
-            if clause.obj and clause.obj.where and not clause.modifiers and self._delivers(goal["schema"]):
-                raise InputError(
-                    f"Say where the {clause.obj} is to go."
-                )  # Its place was meant as the destination.
+            if _swallows_its_place(clause) and self._delivers(goal["schema"]):
+                raise _Misread(f'Say where "{clause.obj}" is to go.')
             return action
         if self._delivers(goal["schema"]):
             if clause.to.rel not in DELIVERIES:
@@ -163,3 +161,11 @@ class Planner:
             isinstance(each, Call) and not each.roles and each.schema != name and self._delivers(each.schema)
             for each in steps
         )
+
+
+def _swallows_its_place(clause: Clause) -> bool:
+    """Whether the object's place could be the destination. In "put the block on it down", it could not."""
+    if not clause.obj or not clause.obj.where:
+        return False
+    outside = set(clause.modifiers) - set(clause.obj.text.split())
+    return bool(clause.obj.it) or not outside & set(clause.verb.split())

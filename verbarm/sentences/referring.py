@@ -7,7 +7,8 @@ import verbarm_assets
 from verbarm.errors import InputError, unknown
 from verbarm.sentences.clauses import Reference
 from verbarm.sentences.places import holds
-from verbarm_sim.appearance import is_drawer, sides
+from verbarm_sim.appearance import is_drawer
+from verbarm_sim.hulls import sides
 from verbarm_sim.objects import COLOURS, SceneObject, kinds
 from verbarm_sim.scene import TABLE, Solid
 
@@ -59,15 +60,9 @@ def _fitting(reference: Reference, solids: Sequence[Solid], focus: int | None) -
     if reference.kind == TABLE.kind:
         return [ON_TABLE]
     if reference.it and focus is not None and (not reference.part or is_drawer(solids[focus])):
-        return [focus]
-    fitting = [
-        number
-        for number, solid in enumerate(solids)
-        if _is_a(solid, reference.kind)
-        and (not reference.colour or reference.colour in _colours(solid))
-        and (not reference.part or is_drawer(solid))
-        and not (reference.other and number == focus)
-    ]
+        fitting = [focus]
+    else:
+        fitting = _looking_right(reference, solids, focus)
     if fitting and (where := reference.where):
         landmarks = _fitting(where, solids, focus)
         fitting = [
@@ -100,6 +95,17 @@ def _fitting(reference: Reference, solids: Sequence[Solid], focus: int | None) -
             ALIKE_IN_PLACE,
         )
     return fitting
+
+
+def _looking_right(reference: Reference, solids: Sequence[Solid], focus: int | None) -> list[int]:
+    return [
+        number
+        for number, solid in enumerate(solids)
+        if _is_a(solid, reference.kind)
+        and (not reference.colour or reference.colour in _colours(solid))
+        and (not reference.part or is_drawer(solid))
+        and not (reference.other and number == focus)
+    ]
 
 
 def _is_a(solid: Solid, kind: str) -> bool:

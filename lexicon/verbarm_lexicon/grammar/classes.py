@@ -26,7 +26,7 @@ def word_classes(sentences: Sequence[Sequence[int]], kinds: Sequence[Hashable]) 
         names, tags = np.unique(classes[text], return_inverse=True)
         counts = np.zeros((len(names), len(REACH), len(names)))
         for side, offset in enumerate(REACH):
-            np.add.at(counts, (tags[places], side, tags[places + offset]), 1)
+            np.add.at(counts, (tags[places], np.full(len(places), side), tags[places + offset]), 1)
         prior = CONCENTRATION * (counts.sum(axis=0) + 1e-3) / len(places)
         own = gammaln(counts + prior) - gammaln(prior)
         sizes = counts[:, 0].sum(axis=1)

@@ -41,6 +41,7 @@ COURSES = (
     Course(200, False, 0.6, chunks_first=True),
     Course(200, True, 0.6),
     Course(200, False, 0.6),
+    Course(30, True, 0.6),
     Course(60, False, 1.0, by_context=False),
 )
 
