@@ -7,6 +7,7 @@ The namings (Richard-Bollans) have the columns Scene and Prepositions, and then 
 
 import argparse
 import csv
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -45,14 +46,20 @@ def score(name: str, labelled: list, dimensions: int) -> None:
 
 
 def recorded(count: int, seed: int) -> list:
-    """A block carried to some place, seen against each other thing. The labeller is given 3D hulls."""
+    """A block slid, or lifted and put down, against each other thing. The labeller is given 3D hulls."""
     rng, labelled = np.random.default_rng(seed), []
     for number in range(count):
         with verbarm.Agent().open(scene="blocks", seed=seed + number) as world:
             block = int(rng.integers(3))
             place = str(rng.choice([name for i, name in enumerate(world.objects[:4]) if i != block]))
-            recording = world.perform({"schema": "move"}, world.objects[block], on=place).recording
-        for other in {*range(-1, len(recording.scene.objects))} - {block}:
+            steps = [({"schema": "lift"}, None), ({"schema": "place"}, place)]
+            if number % 2:
+                steps = [
+                    ({"schema": "slide", "dir": str(rng.choice(["left", "right", "away", "toward"]))}, None)
+                ]
+            recordings = [world.perform(goal, world.objects[block], on=on).recording for goal, on in steps]
+            others = sorted({*range(-1, len(world.objects))} - {block})
+        for recording, other in product(recordings, others):
             frames = frames_of(recording, block, other)
             points = [[points_of(solid) for solid in frame] for frame in frames]
             middles = np.array([[(each.min(0) + each.max(0)) / 2 for each in frame] for frame in points])

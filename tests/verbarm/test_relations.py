@@ -69,11 +69,20 @@ def test_sides_are_the_seated_arms(shift, terms):
     assert all(relations.holds(term, other, block) > relations.APPLIES for term in terms)
 
 
-def test_a_block_that_the_arm_has_put_in_the_drawer_is_in_it():
+def test_a_block_in_the_open_drawer_is_in_it():
+    block, _, _, drawer, *_ = load_scene("blocks", np.random.default_rng(0)).objects
+    drawer = replace(drawer, slider=replace(drawer.slider, start=drawer.slider.travel))
+    block = replace(block, position=(drawer.position[0] + 0.02, drawer.position[1], 0.04))
+    assert true(relations.between(block, drawer)) == {"in"}
+
+
+def test_a_block_that_the_arm_has_stacked_is_on_the_other_and_off_the_table():
     with verbarm.Agent().open(scene="blocks", seed=0) as world:
-        episode = world.perform({"schema": "move"}, "red block", on="drawer")
+        world.perform({"schema": "lift"}, "red block")
+        episode = world.perform({"schema": "place"}, "red block", on="blue block")
     assert episode.succeeded
-    assert true(relations.during(episode.recording, "red block", "drawer")) == {"in"}
+    assert true(relations.during(episode.recording, "red block", "blue block")) == {"on", "above", "near"}
+    assert "on" not in true(relations.during(episode.recording, "red block", "table"))
     assert "on" in true(relations.during(episode.recording, "blue block", "table"))
 
 

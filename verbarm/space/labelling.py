@@ -33,7 +33,7 @@ def true_terms(facts: set[str], language: str) -> list[str]:
 def facts_of(pair: Pair, track: Array) -> set[str]:
     """What happened, in the words of `spatial/terms.toml`."""
     landmark, (normals, offsets) = pair.landmark, pair.planes
-    inside = (track @ landmark.normals.T < landmark.reach(landmark.normals)).all(1)
+    inside = np.asarray((track @ landmark.normals.T < landmark.reach(landmark.normals)).all(1))
     gaps = (track @ normals.T - offsets).max(1) / pair.radius
     clear = np.abs(track) - landmark.half - pair.trajector.half  # Between bounding boxes, along each axis.
     widest = clear.max(1, keepdims=True)

@@ -108,7 +108,8 @@ def random_picture(rng: np.random.Generator) -> Picture:
         if nested and len(placed) < 2:
             size = rng.uniform(0.4, 1.2) if placed else rng.uniform(1.4, 3)
         points = OUTLINES[shape] * size * rng.uniform(0.93, 1.07, 2)
-        body, at = body_round(points[:, ::-1] if rng.random() < 0.3 else points), np.zeros(2)
+        body = body_round(points[:, ::-1] if rng.random() < 0.3 else points)
+        at: Array = np.zeros(2)
         if placed:
             anchor, where = placed[rng.integers(len(placed))]
             at = where + random_place(rng, Pair(body, anchor))

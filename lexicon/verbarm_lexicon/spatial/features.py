@@ -27,7 +27,7 @@ def perceive(movies: Sequence[Movie]) -> list[Floats]:
     alike = defaultdict(list)
     for number, movie in enumerate(movies):
         alike[movie.trajector.shape, movie.landmark.shape].append(number)
-    seen = {}
+    seen: dict[int, Floats] = {}
     for ((frames, views, ours), (*_, theirs)), numbers in alike.items():
         step = 1 + PAIRS_AT_ONCE // (frames * views * (ours + BOUNDARY_POINTS) * theirs)
         for start in range(0, len(numbers), step):

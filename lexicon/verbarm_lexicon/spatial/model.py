@@ -98,7 +98,8 @@ def learn_terms(
     """
     if not 0 < attenuation <= 1 or steps < 1:
         raise SpatialError(f"Need 0 < attenuation ≤ 1 and steps ≥ 1, not {attenuation} and {steps}.")
-    movies, said = [], []
+    movies: list[Movie] = []
+    said = []
     for movie, term in examples:
         if not (term is None or (isinstance(term, str) and term.strip())):
             raise SpatialError(f"A term is some text, or None, not {term!r:.60}.")

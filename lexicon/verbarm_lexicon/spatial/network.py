@@ -78,7 +78,7 @@ def train(
     lengths = np.array([len(each) for each in cells])
     groups = []  # Pictures and movies are kept apart, as a picture costs a twelfth as much.
     for length in np.unique(lengths):
-        members = np.flatnonzero(lengths == length)
+        members = np.flatnonzero(lengths == length).tolist()
         inputs, targets = (np.stack([cells[i] for i in members]) - mean) / spread, heard[members]
         groups.append(
             [each.astype(np.float32) for each in (inputs, targets, np.where(targets, 1, attenuation))]
