@@ -1,6 +1,6 @@
 """PUSH and CLEAR, made of focal clusters, on the simulated arm. No scene is drawn again or left out.
 
-python experiments/connectionist.py [--pushes 400] [--towers 150] [--seed 2] [--noise 0.003]
+python experiments/connectionist.py [--pushes 400] [--towers 90] [--seed 2] [--noise 0.003]
 """
 
 import argparse
@@ -41,17 +41,14 @@ def tower(number: int, rng: np.random.Generator, noise: float):
 def show(title: str, groups: dict[object, list[str | None]]) -> None:
     print(title)
     for name, failures in {**groups, "all": [each for group in groups.values() for each in group]}.items():
-        counts = Counter(filter(None, failures))
-        print(
-            f"  {name!s:8}{failures.count(None):4}/{len(failures):<4}{failures.count(None) / len(failures):7.1%}",
-            dict(counts),
-        )
+        successes, counts = failures.count(None), dict(Counter(filter(None, failures)))
+        print(f"  {name!s:8}{successes:4}/{len(failures):<4}{successes / len(failures):7.1%}", counts)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pushes", type=int, default=400)
-    parser.add_argument("--towers", type=int, default=150)
+    parser.add_argument("--towers", type=int, default=90)
     parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--noise", type=float, default=0.003)
     options = parser.parse_args()

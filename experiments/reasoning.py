@@ -1,7 +1,7 @@
 """SHRUTI against SQLite on random knowledge bases, and its speed on large ones.
 
-python experiments/reasoning.py agreement [--count 1000] [--seed 2]
-python experiments/reasoning.py scaling [--sizes 5000 500000] [--seed 2]
+python experiments/reasoning.py agreement [--count 1000] [--seed 3]
+python experiments/reasoning.py scaling [--sizes 5000 500000] [--seed 3]
 """
 
 import argparse
@@ -163,7 +163,10 @@ def agreement(count: int, seed: int) -> Counter:
         tally[f"SQLite {wanted}, network {found.answer}"] += 1
         tally["wrong"] += found.answer != wanted
         tally["contradictions named"] += "contradiction" in (found.reason or "")
-        tally["other strength"] += abs(found.strength - 1000 * strength) > 0.01
+        limited = "limit" in (found.reason or "")
+        tally["other strength" + ", with a limit named" * limited] += (
+            abs(found.strength - 1000 * strength) > 0.01
+        )
         tally["too strong"] += found.strength > 1000 * strength + 0.01
         if witnesses:
             tally["with a variable"] += 1
@@ -261,7 +264,7 @@ def main() -> None:
     parser.add_argument("what", choices=("agreement", "scaling"))
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--sizes", type=int, nargs="+", default=[5000, 500_000])
-    parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=3)
     options = parser.parse_args()
     if options.what == "scaling":
         scaling(options.sizes, options.seed)

@@ -16,6 +16,7 @@ from verbarm.neural.schemas.mind import Mind
 from verbarm.neural.schemas.primitives import Means
 from verbarm.neural.schemas.running import Run
 from verbarm.neural.shruti.knowledge import Literal
+from verbarm.neural.shruti.network import ALWAYS
 from verbarm.scenes import load_scene
 from verbarm_sim.scene import Disturbance
 
@@ -87,26 +88,28 @@ def test_the_papers_listing_runs_as_printed(invoke):
 
 
 def test_the_switch_serves_one_caller_at_a_time_with_its_own_binding(invoke):
-    text = """*S:s(x,z;) { (p: letGo(x;)), (q: letGo(z;)), ?:s ->| ?:p, ?:s ->| ?:q, +:p ->& +:s, +:q ->& +:s }"""
+    text = """*S:s(x,z;) { (p: letGo(x;)), (q: letGo(z;)),
+        ?:s ->| ?:p, ?:s ->| ?:q, +:p ->& +:s, +:q ->& +:s }"""
     run, log = invoke(text, x="a", z="b")
     assert run.outcome == "+"
     assert [subject for *_, subject in log] == ["a"] * 4 + ["b"] * 4
 
 
 def test_an_ending_caller_halts_what_it_called(invoke):
-    text = """*S:race(x;) { (p: letGo(x;)), (t: sense small(x)), ?:race ->| ?:p, ?:race ->| ?:t, -:t ->| +:race }
+    text = """*S:race(x;) { (p: letGo(x;)), (t: sense small(x)),
+        ?:race ->| ?:p, ?:race ->| ?:t, -:t ->| +:race }
         *S:s(x;) { (r: race(x;)), (p: letGo(x;)), ?:s ->| ?:r, +:r ->| ?:p, +:p ->| +:s }"""
     run, log = invoke(text, x="a")
     assert run.outcome == "+"
     assert [event for event, *_ in log] == ["start", "abort", "start", "end", "start", "end"]
 
 
-@pytest.mark.parametrize("cycle", range(1, 180, 7))
-def test_a_halt_at_any_time_silences_the_network(invoke, cycle):
-    run, log = invoke("", "push", halt_at=cycle, x="a")
-    assert run.outcome in ("halted", "+")
-    assert run.outcome == "+" or len(run.activity.history[-1].nodes) == 1
-    assert 2 * sum(event == "start" for event, *_ in log) == len(log)
+def test_a_halt_in_any_cycle_silences_the_network(invoke):
+    for cycle in range(1, 110):
+        run, log = invoke("", "push", halt_at=cycle, x="a")
+        assert run.outcome == "halted"
+        assert run.activity.history[-1].nodes.tolist() == [ALWAYS]
+        assert 2 * sum(event == "start" for event, *_ in log) == len(log)
 
 
 @pytest.mark.parametrize(("limit", "outcome"), [(0.4, "+"), (0.6, "-"), (0.0, "+")])
@@ -170,7 +173,7 @@ def test_failure_reaches_the_minus_node_and_is_not_remembered():
 
 def test_push_aims_again_at_an_object_that_moves():
     scene = load_scene("blocks", np.random.default_rng(0))
-    with ConnectionistArm(replace(scene, disturbances=(Disturbance(0, 1.6, shift=(0, 0.03, 0)),))) as arm:
+    with ConnectionistArm(replace(scene, disturbances=(Disturbance(0, 1.2, shift=(0, 0.03, 0)),))) as arm:
         outcome = arm.run("push", "red block", dir="left")
     assert (
         outcome.succeeded and len(outcome.run.pulses(outcome.run.circuits.clusters["push"]["lo"].start)) == 2

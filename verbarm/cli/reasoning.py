@@ -71,7 +71,8 @@ def xschema(
     result = last.table() | files | {"invocations": [each.table() for each in outcomes]}
     result["answers"] = {question: answer.table() for question, answer in answers.items()}
     lines = [
-        f"{each.invocation}: {each.failure or 'succeeded'}. Asserted: {', '.join(each.asserted) or 'nothing'}."
+        f"{each.invocation}: {each.failure or 'succeeded'}. "
+        f"Asserted: {', '.join(each.asserted) or 'nothing'}."
         for each in outcomes
     ]
     report(json, result, "\n".join(lines + [f"{question} {answer}" for question, answer in answers.items()]))

@@ -112,13 +112,16 @@ class Circuits:
         wiring.inhibit(orphaned, orphaned)
         link(orphaned, callee.halt)
 
+        answered = self._inner(caller.ends, threshold=2)  # Lets outputs in, unless the caller has ended.
+        link(caller.busy, answered)
+        link(callee.control.success, answered, gate=port.grant)
         for name, given in bindings(cluster, schema):
             node = self._inner(caller.ends, Kind.RHO if name in schema.roles else Kind.TAU_AND)
             if name in schema.outputs:
                 variable = caller.variables[str(given)]
                 wiring.inhibit(control.start, variable)
                 link(callee.variables[name], node, 1.0, gate=port.grant)
-                link(node, variable, 1.0, gate=control.success)
+                link(node, variable, 1.0, gate=answered)
                 continue
             if isinstance(given, str):
                 link(caller.variables[given], node, 1.0)

@@ -126,7 +126,7 @@ class _Reader:
 
     def learn(self, statements: list[_Statement]) -> None:
         """Types come first, since only the whole text tells a type's name from an entity's."""
-        knowledge, rest, pairs = self.knowledge, [], []
+        knowledge, rest, pairs = self.knowledge, [], list[tuple[str, str]]()
         for each in statements:
             atoms = [atom for atom in each.antecedents + each.consequents if atom.relation == IS_A]
             if not atoms:
@@ -248,7 +248,8 @@ class _Reader:
             member = member if member in knowledge.types else spelt(member, knowledge.entities)
             return Literal(IS_A, (member, self._type(kind, atom.arguments[1].at)))
         if atom.relation not in knowledge.arities:
-            raise scanner.error(not_among("relation", atom.relation, knowledge.arities), atom.at)
+            empty = "" if knowledge.arities else " The knowledge base has no rules or facts."
+            raise scanner.error(not_among("relation", atom.relation, knowledge.arities) + empty, atom.at)
         literal = self._literal(atom, self._declared(variables, quantifier or Some), quantifier or Some)
         terms = (spelt(term, knowledge.entities) if isinstance(term, str) else term for term in literal.terms)
         return literal._replace(terms=tuple(terms))

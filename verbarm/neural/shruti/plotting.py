@@ -51,7 +51,7 @@ def plot(reflex: Reflex, answer: str, path: str | PathLike[str]) -> Path:
     phases, colours = max(1, len(reflex.fillers)), colormaps["tab10"]
     figure = paper.sheet(max(8, 3 + 0.3 * len(frames)), 1.6 + 0.2 * len(row_of))
     axes = figure.subplots()
-    bars = []
+    bars: list[tuple[float, float, float, float, object]] = []
     for cycle, frame in enumerate(frames):
         shown = np.isin(frame.nodes, kept)
         for node, spikes, level in zip(*(each[shown].tolist() for each in frame), strict=True):

@@ -33,7 +33,7 @@ class Answer:
     answer: str  # yes, no or unknown
     strength: float = 0.0  # From 0 to 1000.
     bindings: dict[str, str] = field(default_factory=dict)  # The entity found for each variable.
-    reason: str | None = None  # Why it is unknown, or only a guess.
+    reason: str | None = None  # Why it is unknown, only a guess, or perhaps too weak.
     because: list[str] = field(default_factory=list)  # The rules and facts that support it.
     phases: list[str] = field(default_factory=list)  # What fired in each phase when the query was posed.
     cycles: int = 0  # From posing the query until the collector fired.
@@ -145,7 +145,7 @@ class Reasoner:
     def _priming(self, entities: Collection[str]) -> Iterator[None]:
         """Short-term potentiation of the links that leave the facts about these entities."""
         circuits, net = self.circuits, self.circuits.network
-        links = []
+        links: list[int] = []
         for name in entities:
             for node in net.targets[net.gates == circuits.entities[name].sought].tolist():
                 if circuits.in_first_bank(node) in circuits.facts:
@@ -181,6 +181,7 @@ def _affirmed(word: str, literal: Literal, reading: Reading) -> Answer:
         word,
         float(f"{CERTAIN * reading.level:.6g}"),
         {term.name: str(filler) for term, filler in pairs if isinstance(term, Some)},
+        reason=reading.limit and f"it may be stronger, but {reading.limit}",
         because=list(dict.fromkeys(map(str, reading.because))),
         cycles=reading.cycles,
     )
