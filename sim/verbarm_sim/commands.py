@@ -31,7 +31,7 @@ class Span:
         """As float32, clipped."""
         offsets = np.array(quantities, float) - self._middle
         shares = offsets / (self._half + np.sign(offsets) * self._skew)
-        return np.minimum(np.maximum(shares, -1), 1, dtype=np.float32)
+        return np.asarray(np.minimum(np.maximum(shares, -1), 1), np.float32)
 
     def quantities(self, shares: Array) -> Array:
         """The inverse of `shares`."""

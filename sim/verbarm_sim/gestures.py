@@ -97,7 +97,7 @@ def _shape_of(motor: Motor, posture: str) -> Shape:
     assert motor.placement
     planned, index = motor.placement.fingers, hand.JOINTS["index"]
     if grip := motor.placement.opposition:
-        thumb = (hand.thumb_tip(motor.fingers) - grip.centre) @ grip.axis
+        thumb = float((hand.thumb_tip(motor.fingers) - grip.centre) @ grip.axis)
         return Shape(float(np.atan2(grip.axis[2], grip.axis[0])), 2 * (-thumb - hand.RADII["thumb"]) / WIDEST)
     if posture == "wrap":
         opened, closed = (shape[index.start] for shape in (hand.WRAP_OPEN, hand.WRAP_CLOSED))

@@ -151,7 +151,7 @@ def grip_torques(posture: str | None, squeezing: Sequence[str], force: float) ->
     """The fingers' torque limits with which these of them grip with `force`."""
     torque = max(CLOSING_TORQUE, force * FINGER_LEVER)
     if posture == "wrap":
-        return np.maximum(WRAP_SHARES * torque, CLOSING_TORQUE / 2)
+        return np.asarray(np.maximum(WRAP_SHARES * torque, CLOSING_TORQUE / 2))
     torques: Array = STRENGTH[FINGERS].copy()
     for digit in squeezing:
         torques[hand.JOINTS[digit].start] = torque / len(squeezing)

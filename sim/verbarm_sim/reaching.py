@@ -117,7 +117,7 @@ def _withdraw(motor: Motor, senses: Senses) -> Activity:
     since = motor.rotation @ placement.rotation.T
     if placement.retreat.any():  # From a button, or a surface leant on, this is farther than the way in.
         sunk = np.clip((motor.wrist - placement.wrist) @ placement.press, 0, SEEKING_DEPTH)
-        back = since @ placement.retreat - placement.press * sunk
+        back: Array = since @ placement.retreat - placement.press * sunk
     else:
         back = -WITHDRAWAL * unit(since @ placement.entry - Z / 2)
     yield from follow(

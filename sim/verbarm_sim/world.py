@@ -12,12 +12,11 @@ from verbarm_sim.commands import COMMAND, JOINTS, REST, RESTING
 from verbarm_sim.physics import Physics
 from verbarm_sim.recording import CONTACT, NOTHING, TICK, Recording
 from verbarm_sim.rotations import Array
-from verbarm_sim.scene import Scene
+from verbarm_sim.scene import RESETS_AT, SWITCHES_AT, Scene
 from verbarm_sim.skeleton import human
 
 STEPS_PER_TICK = 2
 SHIFT_TICKS = 6  # Over which a disturbance shifts an object.
-SWITCHES_AT, RESETS_AT = 0.7, 0.3  # Shares of a button's travel.
 TOUCHING = 0.0005  # m. Surfaces this close count as in contact, even with no force between them.
 
 Contact = tuple[int, int, int, int, float, Sequence[float], Sequence[float]]  # The fields of CONTACT.

@@ -76,7 +76,7 @@ def camera_spaces(cameras: Sequence[str], size: Sequence[int]) -> dict[str, spac
     from verbarm_sim.render.eyes import FAR, VIEWS
 
     width, height = size
-    images = {
+    images: dict[str, spaces.Space[Any]] = {
         "pixels": spaces.Box(0, 255, (height, width, 3), np.uint8),
         "depth": spaces.Box(0, FAR, (height, width, 1), np.float32),
         "segmentation": spaces.Box(0, 255, (height, width, 1), np.uint8),

@@ -49,7 +49,7 @@ class VerbEnv(gymnasium.Env[Observation, Any]):
         self.recording: Recording | None = None  # Of the last episode, once it is over.
         images = observing.camera_spaces(cameras, size)
         self._spaces: dict[str, Any] = {**observing.object_spaces(), **senses, **images}
-        self.observation_space = spaces.Dict(self._spaces)
+        self.observation_space: spaces.Space[Any] = spaces.Dict(self._spaces)
         self._views, self._size = tuple(images), (size[0], size[1])
         self._eyes: dict[str, Eyes] = {}
         self._window: Window | None = None
@@ -88,7 +88,8 @@ class VerbEnv(gymnasium.Env[Observation, Any]):
         if self.task.scene.noise:
             seen[:3] += self.np_random.normal(0, self.task.scene.noise, 3)
         observation = {name: values.copy() for name, values in self._unchanging.items()}
-        for name, values in {"environment_state": seen, **numbers}.items():
+        changing: dict[str, Any] = {"environment_state": seen, **numbers}
+        for name, values in changing.items():
             space = self._spaces[name]
             observation[name] = np.minimum(np.maximum(values, space.low, dtype=np.float32), space.high)
         return observation | self._see("observed", self._views, self._size) if self._views else observation

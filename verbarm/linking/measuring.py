@@ -57,8 +57,8 @@ def axis_of(turn: Array) -> str:
 class Phases:
     """A column of Figure 4.2: the transitions during which each feature is measured.
 
-    `effort` gives force and dur. `motion` gives accel, dir and elbow. One of `rounds` fires each time that the
-    action is completed, which gives aspect. A transition inside a call is named "call/transition".
+    `effort` gives force and dur. `motion` gives accel, dir and elbow. One of `rounds` fires each time that
+    the action is completed, which gives aspect. A transition inside a call is named "call/transition".
     """
 
     effort: tuple[str, ...]

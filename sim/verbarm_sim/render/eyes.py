@@ -11,7 +11,7 @@ from verbarm_sim.render.canvas import Canvas
 from verbarm_sim.render.stage import BACKGROUND, BODY, FIRST_OBJECT, TABLE, Stage, State
 from verbarm_sim.render.tiles import FARTHEST as FAR
 from verbarm_sim.rotations import Array
-from verbarm_sim.scene import Scene
+from verbarm_sim.scene import SWITCHES_AT, Scene
 from verbarm_sim.skeleton import human
 
 __all__ = ["BACKGROUND", "BODY", "FAR", "FIRST_OBJECT", "TABLE", "VIEWS", "Eyes"]
@@ -22,7 +22,6 @@ FIXED_CAMERA = Camera(eye=(0.82, 0.66, 0.85), at=(0.5, -0.11, 0.1), fov=40)
 # In the palm's frame, beside the wrist. From under it, the thumb hides what is grasped.
 WRIST_CAMERA = Camera(eye=(0.0, 0.11, 0.02), at=(0.12, 0.0, -0.045), fov=80)
 MOST_OBJECTS = 256 - FIRST_OBJECT  # That a segmentation's bytes can tell apart.
-LIT_AT = 0.7  # The share of its slider's travel beyond which a lamp glows.
 _PALM = human().index["palm"]
 
 
@@ -42,7 +41,9 @@ class Eyes:
                 f"A segmentation holds at most {MOST_OBJECTS} objects, not {len(scene.objects)}."
             )
         self._stage = Stage(scene, human())
-        self._lit_at = np.array([LIT_AT * s.slider.travel if s.slider else np.inf for s in scene.objects])
+        self._lit_at = np.array(
+            [SWITCHES_AT * s.slider.travel if s.slider else np.inf for s in scene.objects]
+        )
         self._wrist_lens = WRIST_CAMERA.lens(size)
         self._layers: dict[str, NDArray[Any]] = dict.fromkeys(views, np.empty(0))
         self._fixed = self._canvas(VIEWS[:3], FIXED_CAMERA.lens(size), size)
