@@ -107,14 +107,13 @@ def recruitment(options: argparse.Namespace) -> None:
                 train, test = shuffled[:size], shuffled[size:]
                 merged = verbarm.learn(train, **verbarm.Informant(language).spelling)
                 test = [(merged.familiar(fstruct), label) for fstruct, label in test]
-                both = merged, recruit(train, like=merged, seed=split)
-                senses = [sum(len(slot.senses) for slot in each.slots) for each in both]
-                rows.append([100 * recognition(each, test).label for each in both] + senses)
-            mean, spread = np.mean(rows, axis=0), np.std(rows, axis=0, ddof=1)
-            print(
-                f"{language}, {size} examples: merging {mean[0]:.1f} ± {spread[0]:.1f} ({mean[2]:.0f} senses),"
-                f" recruitment {mean[1]:.1f} ± {spread[1]:.1f} ({mean[3]:.0f} senses)"
-            )
+                lexicons = merged, recruit(train, like=merged), recruit(train, like=merged, passes=1)
+                senses = [sum(len(slot.senses) for slot in each.slots) for each in lexicons]
+                rows.append([[100 * recognition(each, test).label for each in lexicons], senses])
+            (right, made), (spread, _) = np.mean(rows, axis=0), np.std(rows, axis=0)
+            print(f"{language}, {size} examples")
+            for i, name in enumerate(("merging", "recruitment", "recruitment in one pass")):
+                print(f"  {right[i]:.1f} ± {spread[i]:.1f}, {made[i]:.0f} senses: {name}")
 
 
 def obeying(options: argparse.Namespace) -> None:

@@ -53,8 +53,7 @@ class PlaceCode:
 
     def feature_units(self, values: Array) -> Array:
         """Each feature's unit fires if its value units do."""
-        active: Array = (self.membership @ values >= 0.5).astype(np.float64)
-        return active
+        return (np.asarray(self.membership @ values) >= 0.5).astype(np.float64)
 
     def settle(self, potentials: Array) -> Array:
         """The value unit that wins each feature's pool."""

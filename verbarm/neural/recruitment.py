@@ -1,11 +1,11 @@
-"""Learning word senses by recruitment (Bailey 1997, §6.4.2): one example at a time, and each heard once."""
+"""Learning word senses by recruitment (Bailey 1997, §6.4.2): one example at a time."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from verbarm.errors import InputError
 from verbarm.neural.circuit import Array
@@ -20,13 +20,16 @@ from verbarm_lexicon.settings import Settings
 from verbarm_lexicon.slots import Estimates, Slot
 from verbarm_lexicon.storage import Contents
 
+MOST_PASSES = 100
 FREE_UNITS = 8  # In a slot's pool. Each that is recruited is replaced.
 FREE_NOISE = 0.05  # The spread of a free unit's weights, as a share of their mean.
-RESTING = 0.3  # Examples' worth of weight on a link that has never been strengthened.
+RESTING = 0.15  # Examples' worth of weight on a link that has never been strengthened.
 ANCHOR_RESTING = 0.01  # The same for the anchor's values, so that a sense keeps to one x-schema.
 EAGERNESS = 1.0  # Examples' worth of excitability in a free unit.
 VIGILANCE = 3.0  # Added to a free unit's potential when a rival word would have won.
-CONTRAST_RATE = 0.15  # Nats by which an error moves a weight. More, and one odd example undoes many.
+CONTRAST_RATE = 0.12  # Nats by which an error moves a weight. More, and one odd example undoes many.
+RELUCTANCE = 5.0  # Taken from it for a new word, whose first sense is too narrow to judge what is novel.
+NEW_WORD = 10  # Examples of a word after which half of that is left.
 PATIENCE = 1  # Steps after which a competition is a protracted struggle.
 PARTLY_ACTIVE = 0.2  # The rate of a unit that is still in the struggle.
 CONSOLIDATED = 5  # Examples after which a sense is too strong to be released by a struggle with its like.
@@ -42,6 +45,7 @@ class Pool:
     def __init__(self, code: PlaceCode, anchor: str | None, rng: np.random.Generator) -> None:
         self._code, self._rng = code, rng
         self._resting = np.array([ANCHOR_RESTING if name == anchor else RESTING for name, _ in code.units])
+        self._siblings = 1.0 * np.equal.outer(code.owner, code.owner)  # The values of one feature.
         self._words = np.full(FREE_UNITS, -1)  # The word unit that each is bound to, or -1 if it is free.
         self._uses = np.zeros(FREE_UNITS)
         self._weights = np.array([self._free() for _ in range(FREE_UNITS)])
@@ -51,15 +55,10 @@ class Pool:
     def hear(self, word: int, values: Array) -> None:
         """Adapt to a word unit and value units that are active together."""
         free, own = self._words < 0, self._words == word
-        potentials = np.log(self._shares(self._weights)) @ values + np.log(
-            np.where(free, EAGERNESS, self._uses)
-        )
-        guess = potentials + self._contrast @ values + SILENT * free
-        mistaken = not (winners(guess[:, None])[:, 0] @ own)
-        if own.any():  # Contrastive Hebbian learning: the rates with the word heard, less those without.
-            error = rates_of(guess + SILENT * ~own) - rates_of(guess)
-            self._contrast += CONTRAST_RATE * np.outer(error, values)
-        potentials += VIGILANCE * mistaken * free + SILENT * ~(free | own)
+        potentials = self._potentials(values)
+        mistaken = not (winners(self._contrasting(word, values, potentials)[:, None])[:, 0] @ own)
+        reluctance = RELUCTANCE * NEW_WORD / (NEW_WORD + own @ self._uses)
+        potentials += (VIGILANCE * mistaken - reluctance) * free + SILENT * ~(free | own)
 
         rates = rates_of(potentials)
         for _ in range(PATIENCE):
@@ -84,6 +83,10 @@ class Pool:
             self._uses[winner] += 1
             self.cases[1] += 1
 
+    def hear_again(self, word: int, values: Array) -> None:
+        """An example that has been heard before is not counted twice, but still sharpens the contrast."""
+        self._contrasting(word, values, self._potentials(values))
+
     def slot(self, name: str, words: Sequence[str]) -> Slot:
         """The recruited units, read out as senses."""
         order = [i for i in np.lexsort((-self._uses, self._words)) if self._words[i] >= 0]
@@ -102,29 +105,50 @@ class Pool:
         senses = zip(estimates.senses(features, rows, names), contrasts, strict=True)
         return Slot(name, features, (replace(sense, contrast=contrast) for sense, contrast in senses))
 
+    def _potentials(self, values: Array) -> Array:
+        bias = np.log(np.where(self._words < 0, EAGERNESS, self._uses))
+        potentials: Array = np.log(self._shares(self._weights)) @ values + bias
+        return potentials
+
+    def _contrasting(self, word: int, values: Array, potentials: Array) -> Array:
+        """The potentials that would label the example. Contrastive Hebbian learning then corrects them.
+
+        A weight moves by its unit's rate when the word is heard, less its rate when it is not.
+        """
+        guess: Array = potentials + self._contrast @ values + SILENT * (self._words < 0)
+        if (own := self._words == word).any():
+            error = rates_of(guess + SILENT * ~own) - rates_of(guess)
+            self._contrast += CONTRAST_RATE * np.outer(error, values)
+        return guess
+
     def _shares(self, weights: Array) -> Array:
-        shares: Array = weights / (self._code.membership @ weights.T).T[:, self._code.owner]
+        shares: Array = weights / (weights @ self._siblings)
         return shares
 
     def _free(self) -> Array:
-        return self._resting * np.exp(self._rng.normal(0, FREE_NOISE, len(self._resting)))
+        weights: Array = self._resting * np.exp(self._rng.normal(0, FREE_NOISE, len(self._resting)))
+        return weights
 
-    def _recruit(self, unit: Array, word: int, values: Array, uses: float) -> None:
-        """The unit's weights become a copy of the value units' activity, and a new free unit joins the pool."""
+    def _recruit(self, unit: NDArray[np.bool_], word: int, values: Array, uses: float) -> None:
+        """The unit's weights become a copy of the value units' activity, and a free unit joins the pool."""
         self._words[unit], self._uses[unit], self._weights[unit] = word, uses, self._resting + values
         self._words, self._uses = np.append(self._words, -1), np.append(self._uses, 0)
         self._weights = np.vstack([self._weights, self._free()])
         self._contrast = np.vstack([self._contrast, np.zeros_like(values)])
 
 
-def recruit(examples: Iterable[Example], *, like: Lexicon | None = None, seed: int = 0) -> TriangleLexicon:
-    """Learn from (f-struct, label) pairs, in order. `seed` draws the free units' weights.
+def recruit(
+    examples: Iterable[Example], *, like: Lexicon | None = None, passes: int = 5, seed: int = 0
+) -> TriangleLexicon:
+    """Learn from (f-struct, label) pairs, heard `passes` times. `seed` draws the free units' weights.
 
     Of `like`, only the options that `learn` was given are used: the world-state features, slots and spelling.
 
     >>> recruit([({"dir": "away"}, "push"), ({"dir": "toward"}, "pull")]).label({"dir": "toward"})
     'pull'
     """
+    if not 1 <= passes <= MOST_PASSES:
+        raise InputError(f"Recruitment makes from 1 to {MOST_PASSES} passes, not {passes}.")
     settings = (
         replace(like.settings, method="default") if like else Settings("default", Parameters(), "schema", " ")
     )
@@ -144,5 +168,7 @@ def recruit(examples: Iterable[Example], *, like: Lexicon | None = None, seed: i
         pool = Pool(code, settings.anchor, rng)
         for number in order:
             pool.hear(numbers[number], values[number])
+        for number in order * (passes - 1):
+            pool.hear_again(numbers[number], values[number])
         slots.append(pool.slot(name, words.tolist()))
     return TriangleLexicon(Lexicon(Contents(settings, corpus, features, layout, slots)))

@@ -10,6 +10,7 @@ from typing import Literal, cast
 from weakref import finalize
 
 import numpy as np
+from numpy.typing import NDArray
 
 from verbarm.errors import InputError, unknown
 from verbarm.neural.circuit import Array, Circuit, Unit
@@ -87,6 +88,7 @@ class NeuralExecution:
         self._runs: dict[tuple[str, int], _Run] = {}
         self._room: dict[Unit, int] = {}
         self._time, self._reason, self._quiet = 0.0, "", False
+        self.activity: Array
         self._connect(circuit_of(net))
         self._set(BEATS[5], 1)
         self._set(REPEATS_LEFT, cast("int", parameters.get("repeats") or 0))
@@ -124,10 +126,13 @@ class NeuralExecution:
         self._finish("endless loop")
 
     def _connect(self, circuit: Circuit) -> None:
-        self.circuit, self.activity = circuit, np.zeros(len(circuit.units))
-        self._outputs = [unit for unit in circuit.units if unit.role in _NERVES]
-        self._output_numbers = np.array([circuit.index[unit] for unit in self._outputs])
-        self._silent = [i for i, unit in enumerate(circuit.units) if self._silenced and self._is_silent(unit)]
+        self.circuit = circuit
+        self.activity = np.zeros(len(circuit.units))
+        self._outputs: list[Unit] = [unit for unit in circuit.units if unit.role in _NERVES]
+        self._output_numbers: NDArray[np.intp] = np.array([circuit.index[unit] for unit in self._outputs])
+        self._silent: list[int] = [
+            i for i, unit in enumerate(circuit.units) if self._silenced and self._is_silent(unit)
+        ]
 
     def _is_silent(self, unit: Unit) -> bool:
         return str(unit) in self._silenced or (unit.role == "motor" and unit.of in self._silenced)
@@ -228,7 +233,7 @@ class NeuralExecution:
         self._finish(self._reason or self._transitions[unit.of].or_fail)
 
     def _grow(self, unit: Unit) -> None:
-        """Recruit more units for a place or transition that is nearly full. The others keep their activity."""
+        """Recruit more units for a place or transition that is nearly full. The rest stay as they are."""
         self._room = self._room or usual_room(self.net)
         if self._room[unit] == MOST_ROOM:
             self._finish(f"too many tokens in {unit.of}")
