@@ -22,8 +22,8 @@ from verbarm_xschemas import (
     Transition,
     failed,
 )
-from verbarm_xschemas.execution import DEEPEST_CALL, PATIENCE, TIME_LIMIT
 from verbarm_xschemas.replay import Replay
+from verbarm_xschemas.runs import DEEPEST_CALL, PATIENCE, TIME_LIMIT
 
 TICK = 0.25  # s. Exact in binary, so times can be compared with ==.
 NEAR, SLIPPING = Condition("near"), Condition("slipping")

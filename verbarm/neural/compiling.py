@@ -17,8 +17,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from verbarm.errors import InputError
 from verbarm.neural.circuit import Circuit, CircuitBuilder, Unit
 from verbarm_xschemas import REPEAT, Condition, Net, Transition
-from verbarm_xschemas.execution import PATIENCE, TIME_LIMIT
 from verbarm_xschemas.net import DONE, failure_in
+from verbarm_xschemas.runs import PATIENCE, TIME_LIMIT
 
 MOST_TRANSITIONS = 500  # Each inhibits all that are listed after it, so links grow as the square.
 MOST_ROOM = 256  # Tokens in a place, or runs of one transition at once. A place's links grow as the square.

@@ -29,8 +29,8 @@ from verbarm.neural.compiling import (
 )
 from verbarm_xschemas import REPEAT, Body, Call, Condition, Firing, Net, Parameter, Request, SynergyFailure
 from verbarm_xschemas.body import Activity
-from verbarm_xschemas.execution import DEEPEST_CALL, FIRINGS_PER_TICK, Subschemas
 from verbarm_xschemas.net import Value, failure_in
+from verbarm_xschemas.runs import DEEPEST_CALL, FIRINGS_PER_TICK, Subschemas
 
 _COMPILED: dict[int, Circuit] = {}  # By the net's id, for as long as the net lives. A net has no hash.
 

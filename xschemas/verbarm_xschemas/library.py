@@ -17,7 +17,6 @@ from verbarm_xschemas.body import (
     Release,
     Wait,
 )
-from verbarm_xschemas.execution import REPEAT
 from verbarm_xschemas.net import Condition, Net, Parameter
 from verbarm_xschemas.parts import (
     GRIPS,
@@ -32,6 +31,7 @@ from verbarm_xschemas.parts import (
     take_hold,
     try_again,
 )
+from verbarm_xschemas.runs import REPEAT
 
 HEADING, TRAVEL, TURN, VIA = map(Parameter, ("heading", "travel", "turn", "via"))
 FORCE, ACCEL, DURATION = map(Parameter, ("force", "accel", "duration"))

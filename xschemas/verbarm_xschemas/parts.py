@@ -21,8 +21,8 @@ from verbarm_xschemas.body import (
     TightenGrip,
     Wait,
 )
-from verbarm_xschemas.execution import REPEAT
 from verbarm_xschemas.net import Call, Condition, NetBuilder, Parameter, Request, Value, failed
+from verbarm_xschemas.runs import REPEAT
 
 POSTURE_ASKED = Condition("posture asked", setting=True)
 GRIPS = {"pinch": [TINY], "wrap": [SMALL, UPRIGHT], "grasp": [SMALL, ~TINY, ~UPRIGHT]}

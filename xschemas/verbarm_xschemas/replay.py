@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from verbarm_xschemas.execution import Firing
 from verbarm_xschemas.net import DONE, Net, Transition, failure_in
+from verbarm_xschemas.runs import Firing
 
 
 @dataclass(frozen=True)
