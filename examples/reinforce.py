@@ -3,8 +3,8 @@
     pip install stable-baselines3
     python examples/reinforce.py [SEED]
 
-On seed 0 it went from obeying none to 79.5% of 200 new commands, as the model informant judged them. The
-whole run took 233 s of one core.
+It goes from obeying none of 200 new commands to 79.5% on seed 0 and 88% on seed 1, as the model informant
+judges them. A run takes about 230 s of one core.
 """
 
 import sys
