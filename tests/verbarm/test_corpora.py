@@ -167,3 +167,24 @@ def test_one_bad_row_stores_nothing(scenarios, file, row):
             scenarios, file(f"scenario,label,speaker\nsc000001,schieben,anna\n{row}\n"), "german"
         )
     assert stored(scenarios) == []
+
+
+def test_where_people_have_labelled_the_informant_is_never_mixed_in(scenarios, file, tmp_path):
+    names = [each.id for each in scenarios if each.succeeded]
+    scenarios.labels.replace_informants("german", [(name, "modell") for name in names])
+    rows = zip(names, ["heben,anna", "ziehen,anna", "heben,ben", "ziehen,ben"], strict=False)
+    verbarm.import_labels(
+        scenarios, file("\n".join(["scenario,label,speaker", *map(",".join, rows)])), "german"
+    )
+    for options in ({}, {"hold_out": "speaker"}, {"ignore": ["size"]}):
+        learned = verbarm.learn_from(scenarios.folder, language="german", **options)
+        assert learned.lexicon.labels == {("heben",): 2, ("ziehen",): 2}
+    home = verbarm.verblearn.export(scenarios, tmp_path / "home")
+    assert (home.folder / "label" / "german").read_text().startswith("// People's labels\n")
+
+
+def test_a_designs_clips_are_labelled_by_their_names_or_movies(file, tmp_path):
+    design = file("name,schema\n1,touch\nLight,touch\n")
+    stimuli = verbarm.generate_design(design, tmp_path / "stimuli", video=False, jobs=1)
+    verbarm.import_labels(stimuli, file("scenario,label\n1,tippen\nmovies/Light.mp4,tasten\n"), "german")
+    assert stimuli.labels.of("german") == {"1": ["tippen"], "Light": ["tasten"]}

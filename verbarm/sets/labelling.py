@@ -58,19 +58,19 @@ def import_labels(
     """
     scenarios = scenarios if isinstance(scenarios, ScenarioSet) else ScenarioSet(scenarios)
     sheet = read_table(table, required=("scenario", "label"), expected=("speaker",))
-    language, known = language.strip().casefold(), {scenario.id for scenario in scenarios}
+    language, known = language.strip().casefold(), {each.id.casefold(): each.id for each in scenarios}
     if not language:
         raise InputError("The language needs a name.")
     responses, counts = [], Counter[str | None]()
     for row in sheet.rows:
         given = row.cells.get("scenario", "")
-        number = re.fullmatch(r"(?:.*[/\\])?(?:sc)?0*(\d{1,9})(?:\.mp4)?", given.casefold())
-        name = f"sc{int(number[1]):06}" if number else given
+        name = _scenario_named(given, known)
         speaker = row.cells.get("speaker", "" if "speaker" in sheet.columns else ANONYMOUS).casefold()
         labels = labels_in(said := row.cells.get("label", ""))
-        if name not in known:
+        if name is None:
+            example = next(iter(known.values()), "sc000000")
             cause = (
-                f'{scenarios.folder} has no scenario "{given[:LONGEST_QUOTE]}". An id looks like "sc000000"'
+                f'{scenarios.folder} has no scenario "{given[:LONGEST_QUOTE]}". An id looks like "{example}"'
             )
         elif labels and not speaker:
             cause = "the speaker is blank"
@@ -91,6 +91,13 @@ def import_labels(
         raise InputError(f'{sheet.path} has no words in column "label".')
     scenarios.labels.add_peoples(language, responses)
     return counts
+
+
+def _scenario_named(given: str, known: Mapping[str, str]) -> str | None:
+    """The id that a cell names: by itself, by its movie or by its number. `known` is keyed in lower case."""
+    name = re.split(r"[/\\]", given.casefold())[-1].removesuffix(".mp4")
+    number = re.fullmatch(r"(?:sc)?0*(\d{1,9})", name)
+    return known.get(name) or (known.get(f"sc{int(number[1]):06}") if number else None)
 
 
 def _name(

@@ -115,20 +115,11 @@ class LabelStore:
             database.executemany("INSERT INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def of(self, language: str) -> dict[str, list[str]]:
-        """Each scenario's labels in a language: people's alone, if there are any.
-
-        Among model labels, the informant only stands in where no rule of the user's has spoken.
-        """
-        people, rules, informants = (dict[str, list[str]]() for _ in range(3))
-        query = (
-            "SELECT scenario, speaker, source, label FROM responses"
-            " WHERE language = ? AND label IS NOT NULL ORDER BY rowid"
-        )
-        with self.transaction() as database:
-            for scenario, speaker, source, label in database.execute(query, (language.strip().casefold(),)):
-                labels = people if source == "person" else informants if speaker == INFORMANT else rules
-                labels.setdefault(scenario, []).append(label)
-        return people or informants | rules
+        """The labels that `heard` gives, by scenario."""
+        labels: dict[str, list[str]] = {}
+        for scenario, _, label in self.heard(language):
+            labels.setdefault(scenario, []).append(label)
+        return labels
 
     def add_peoples(self, language: str, responses: Iterable[tuple[str, str, str, str]]) -> None:
         """Store (scenario, speaker, said, label) rows, all or none, over those speakers' earlier ones."""
@@ -148,10 +139,21 @@ class LabelStore:
                 database.execute("INSERT INTO responses VALUES (?, ?, ?, 'person', ?, ?, ?, ?)", values)
 
     def heard(self, language: str) -> list[tuple[str, str, str]]:
-        """The labels that `of` gives, as (scenario, speaker, label)."""
-        rows = self.said(language)
-        spoken = {scenario for scenario, speaker, _ in rows if speaker != INFORMANT}
-        return [row for row in rows if row[1] != INFORMANT or row[0] not in spoken]
+        """The (scenario, speaker, label) rows that count in a language: people's alone, if there are any.
+
+        Among model labels, the informant only stands in where no rule of the user's has spoken.
+        """
+        query = (
+            "SELECT scenario, speaker, label FROM responses"
+            " WHERE language = ? AND source = ? AND label IS NOT NULL ORDER BY rowid"
+        )
+        language = language.strip().casefold()
+        with self.transaction() as database:
+            if people := database.execute(query, (language, "person")).fetchall():
+                return people
+            rows = database.execute(query, (language, "model")).fetchall()
+        ruled = {scenario for scenario, speaker, _ in rows if speaker != INFORMANT}
+        return [row for row in rows if row[1] != INFORMANT or row[0] not in ruled]
 
     def said(self, language: str) -> list[tuple[str, str, str]]:
         """Every (scenario, speaker, label) in a language."""

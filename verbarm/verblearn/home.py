@@ -130,9 +130,7 @@ def export(scenarios: ScenarioSet | File, out: File) -> Home:
         raise InputError(f"{home.folder} already holds VerbLearn files. Choose a new or empty folder.")
     files.write_specs(home.specs, {name: Ungrounded(_world(each), each) for name, each in finals.items()})
     for (name, said), kinds in zip(labels.items(), sources.values(), strict=True):
-        who = " and ".join(
-            {"model": MODEL_LABELLED, "person": "People's labels"}[each] for each in sorted(kinds)
-        )
+        who = "People's labels" if "person" in kinds else MODEL_LABELLED
         files.write_labels(home.folder / "label" / name, said, who)
     values: dict[str, dict[str, None]] = {}
     for final in finals.values():
