@@ -144,11 +144,13 @@ def read_table(
 
 
 def write_table(path: str | PathLike[str], header: Sequence[str], rows: Iterable[Iterable[object]]) -> Path:
-    """Write CSV, or TSV if the name ends in `.tsv`. None and NaN are blank.
+    """Write a `.csv` or `.tsv` file. None and NaN are blank.
 
     Text that a spreadsheet would run as a formula gets an apostrophe in front, which `read_table` removes.
     """
     path, text = Path(path), io.StringIO()
+    if path.suffix.casefold() not in (".csv", ".tsv"):
+        raise InputError(f'Cannot write a table to "{path}": its name must end in .csv or .tsv.')
     writer = csv.writer(text, delimiter="\t" if path.suffix.casefold() == ".tsv" else ",")
     writer.writerow(map(_inert, header))
     writer.writerows(map(_inert, row) for row in rows)

@@ -114,7 +114,9 @@ def test_the_command_line_learns_and_uses_terms(tmp_path):
     assert [true(each) for each in run("describe", movies, "--language", model)["movies"]] == [{"ne"}, {"sw"}]
     assert "auf" in true(run("scene", "Red block", "table", "--language", "german")["terms"])
     movies.write_text('{"trajector": []}')
+    (tmp_path / "english.json").write_text("{}")
     for words, message in [
+        (("learn", movies, "--out", tmp_path / "english.json"), "exists and is not a spatial model"),
         (("describe", movies), "Line 1 .* 'landmark'"),
         (("scene", "red blok", "table"), 'Did you mean "red block"'),
         (("scene", "table", "table"), "different"),

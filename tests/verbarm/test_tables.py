@@ -127,3 +127,11 @@ def test_any_text_is_read_or_refused(tmp_path_factory, text):
             table.numbers(column)
     except InputError:
         pass
+
+
+def test_a_table_never_replaces_another_kind_of_file(tmp_path):
+    path = tmp_path / "labels.sqlite"
+    path.write_text("a year of fieldwork")
+    with pytest.raises(InputError, match=r"must end in \.csv or \.tsv"):
+        write_table(path, ["word"], [["push"]])
+    assert path.read_text() == "a year of fieldwork"

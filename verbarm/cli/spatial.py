@@ -67,10 +67,15 @@ def learn(
     """Learn spatial terms from movies that each have one true term."""
     from verbarm.errors import InputError
     from verbarm.space.files import read_movies
-    from verbarm_lexicon.spatial import learn_terms
+    from verbarm_lexicon.spatial import SpatialError, SpatialModel, learn_terms
 
     if out.suffix != ".json":
         raise InputError(f"A spatial model's file ends in .json, and {out} does not.")
+    if out.exists():
+        try:
+            SpatialModel.load(out)
+        except SpatialError:
+            raise InputError(f"{out} exists and is not a spatial model. Choose another name.") from None
     model = learn_terms(read_movies(movies), seed=seed)
     model.save(out)
     report(json, {"file": out, "terms": model.terms}, f"Wrote {out}, with {', '.join(model.terms)}.")
