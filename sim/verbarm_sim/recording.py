@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+from numpy.lib.npyio import NpzFile
 from numpy.typing import NDArray
 
 from verbarm_sim.mesh import Mesh
@@ -127,7 +128,7 @@ class Recording:
     def load(cls, path: Path) -> "Recording":
         """Read a file that `write` made."""
         try:
-            with np.load(path) as archive:
+            with path.open("rb") as file, NpzFile(file) as archive:
                 header = json.loads(archive["header"].tobytes(), object_hook=partial(_with_meshes, archive))
                 if header["version"] > FORMAT_VERSION:
                     raise ValueError(f"it has format version {header['version']}, so upgrade verbarm")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import verbarm_assets
-from verbarm.errors import choose
+from verbarm.errors import InputError, choose
 from verbarm_sim.appearance import is_button, is_elongated, is_small
 from verbarm_sim.rotations import Array
 from verbarm_sim.scene import Solid
@@ -74,5 +74,9 @@ def world_state(solid: Solid, *, contact: bool = False) -> FStruct:
 
 def checked(fstruct: Mapping[str, object], values: Mapping[str, list[str]] = VALUES) -> FStruct:
     """The f-struct in its standard spelling, without unset features. Unknown names raise InputError."""
+    if not isinstance(fstruct, Mapping):
+        raise InputError(
+            f'Expected features and their values, such as {{"schema": "lift"}}, not {fstruct!r}.'
+        )
     names = {choose("feature", name, values): value for name, value in fstruct.items() if value is not None}
     return {name: choose(f"value of {name}", value, values[name]) for name, value in names.items()}
