@@ -54,9 +54,13 @@ class Understanding:
         world = self._familiar(world_state(solid, contact=contact))
         offers = self._offers(command, world)
         goal = self._best(offers, solid)
-        if "schema" not in goal:
+        if "schema" not in self._known:
             raise InputError(
                 "This lexicon was not learned from the arm's actions: its senses name no schema."
+            )
+        if "schema" not in goal:
+            raise InputError(
+                f'This lexicon\'s sense of "{command}" favours no one schema. Learn it from more examples.'
             )
         if goal["schema"] not in self._schemas:
             raise InputError(

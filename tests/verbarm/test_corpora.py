@@ -188,3 +188,11 @@ def test_a_designs_clips_are_labelled_by_their_names_or_movies(file, tmp_path):
     stimuli = verbarm.generate_design(design, tmp_path / "stimuli", video=False, jobs=1)
     verbarm.import_labels(stimuli, file("scenario,label\n1,tippen\nmovies/Light.mp4,tasten\n"), "german")
     assert stimuli.labels.of("german") == {"1": ["tippen"], "Light": ["tasten"]}
+
+
+def test_a_sense_torn_between_schemas_is_told_from_a_lexicon_without_any():
+    torn = verbarm.learn([({"schema": "slide"}, "push"), ({"schema": "touch"}, "push")], method="thesis")
+    with pytest.raises(verbarm.InputError, match='"push" favours no one schema'):
+        verbarm.Agent(lexicon=torn).do("push", "box")
+    with pytest.raises(verbarm.InputError, match="not learned from the arm's actions"):
+        verbarm.Agent(lexicon=verbarm.learn([({"way": "in"}, "push")])).do("push", "box")

@@ -208,7 +208,9 @@ class ScenarioSet(Sequence[Scenario]):
         """A (features, label) pair for each label that a successful scenario has in this language."""
         labels = self.labels.of(language)
         if not labels:
-            raise InputError(f"{self.folder} has no {language} labels. `verbarm label` adds them.")
+            others = ", ".join(sorted({name for name, _, _, count in self.labels.counts() if count}))
+            hint = f" Or name a language that it has: {others}." if others else ""
+            raise InputError(f"{self.folder} has no {language} labels. `verbarm label` adds them.{hint}")
         return [
             (each.features, label) for each in self if each.succeeded for label in labels.get(each.id, ())
         ]
