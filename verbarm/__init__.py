@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from verbarm import learning as learning
     from verbarm import nets as nets
     from verbarm import parts as parts
     from verbarm import pictures as pictures
     from verbarm import relations as relations
+    from verbarm import tables as tables
+    from verbarm import validating as validating
     from verbarm import verblearn as verblearn
     from verbarm.agent import Agent as Agent
     from verbarm.comparing import compare as compare
@@ -92,7 +95,7 @@ _HOMES = {
     "load_schemas": "verbarm.own_schemas",
     "predict": "verbarm.predicting",
 }
-_MODULES = ("nets", "parts", "pictures", "relations", "verblearn")
+_MODULES = ("learning", "nets", "parts", "pictures", "relations", "tables", "validating", "verblearn")
 
 
 def __getattr__(name: str) -> Any:
