@@ -27,7 +27,9 @@ def connected(cluster: str | Client | None) -> Iterator[Client | None]:
     try:
         import distributed
     except ImportError as error:
-        raise InputError("A cluster needs Dask. Install it with: pip install 'verbarm[cluster]'") from error
+        raise InputError(
+            "A cluster needs Dask. In verbarm's folder, run: pip install '.[cluster]'"
+        ) from error
     connect: Any = distributed.Client
     if isinstance(cluster, distributed.Client):
         yield _checked(cluster)

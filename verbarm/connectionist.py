@@ -28,15 +28,13 @@ from verbarm_sim.percepts import Senses
 from verbarm_sim.recording import NOTHING, Recording
 from verbarm_sim.rotations import Z
 from verbarm_sim.scene import Scene, Solid
-from verbarm_sim.world import STEPS_PER_TICK, World
+from verbarm_sim.world import World
 from verbarm_xschemas import SynergyFailure
 
 DEGREES = {"away": 0.0, "left": 90.0, "toward": 180.0, "right": -90.0}  # The levels of a `dir` node.
 EFFECTS = {"push": SLIDE.shortfall, "clear": CLEAR.shortfall}  # What the recording must show.
 _DID_YOU = re.compile(r"\s*did\s+you\s+(.+?)\s+the\s+(.+?)[\s?]*", re.IGNORECASE)
 LONGEST_QUESTION = 1000  # characters
-# Physics steps a tick, by how many objects are over one. At the usual step a tower of four falls untouched.
-STEPS = (STEPS_PER_TICK, STEPS_PER_TICK, 4, 12)
 
 
 def _hyphenated(name: str) -> str:
@@ -145,9 +143,7 @@ class ConnectionistArm:
             raise InputError(f"A seed cannot be negative, as {seed} is.")
         rng, self._library = np.random.default_rng(seed), library.load(schemas, knowledge)
         scene = scene if isinstance(scene, Scene) else load_scene(scene, rng)
-        self._world = World(
-            scene, steps_per_tick=STEPS[min(_over(scene.objects).sum(1).max(), len(STEPS) - 1)]
-        )
+        self._world = World(scene)
         self._senses = Senses(scene, self._world.observation, rng)
         self._body, self._eyes = SimulatedBody(self._senses), SceneEyes(self._senses)
         self._mind = Mind(self._eyes, self._library.knowledge, self._library.deeds.items())

@@ -152,8 +152,8 @@ def write_table(path: str | PathLike[str], header: Sequence[str], rows: Iterable
     if path.suffix.casefold() not in (".csv", ".tsv"):
         raise InputError(f'Cannot write a table to "{path}": its name must end in .csv or .tsv.')
     writer = csv.writer(text, delimiter="\t" if path.suffix.casefold() == ".tsv" else ",")
-    writer.writerow(map(_inert, header))
-    writer.writerows(map(_inert, row) for row in rows)
+    writer.writerow(map(inert, header))
+    writer.writerows(map(inert, row) for row in rows)
     path.parent.mkdir(parents=True, exist_ok=True)
     with atomically(path) as file:
         # Excel takes a file without a byte-order mark to be in the system's own encoding.
@@ -170,7 +170,7 @@ def labels_in(cell: str) -> list[str]:
     ]
 
 
-def _inert(cell: object) -> object:
+def inert(cell: object) -> object:
     if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA):
         return f"'{cell}"
     return None if isinstance(cell, float) and math.isnan(cell) else cell

@@ -15,9 +15,12 @@ from verbarm_sim.shapes import Shape
 from verbarm_sim.skeleton import Skeleton
 
 SOLVER_ITERATIONS = 30
-LIGHT, LIGHT_ITERATIONS = 0.15, 90  # kg under which an object that the arm leans on needs more, and how many.
+LIGHT, MANY_ITERATIONS = 0.15, 90  # kg under which an object that the arm leans on needs more, and how many.
 FREE_ITERATIONS = 12  # Enough for the motors alone, while the body is near nothing.
-SOLVER_RESIDUAL = 1e-5  # (m/s)², below which the solver stops early.
+# A tower creeps and falls unless the solver starts from its last answer, and goes on for longer.
+TOWER = 3  # Loose objects from which one can be built.
+TOWER_SOLVER = {"warmStartingFactor": 0.9, "solverResidualThreshold": 1e-7}
+USUAL_SOLVER = {"warmStartingFactor": 0.1, "solverResidualThreshold": 1e-5}  # The residual is in (m/s)².
 # The share of an overlap between hard things that is undone each step. At Bullet's 0.08, a light object that
 # the arm presses sinks a centimetre into the table.
 CONTACT_ERP = 0.8
@@ -54,12 +57,18 @@ class Physics:
         self._client = _idle_clients.pop() if _idle_clients else bullet.connect(bullet.DIRECT)
         # Bullet's own renderer, which is never used, would mesh every collision shape that had no look.
         self._look = self._call(bullet.createVisualShape, bullet.GEOM_BOX, halfExtents=(1, 1, 1))
+        masses = [solid.mass for solid in scene.objects if not solid.fixed]
+        towering, light = len(masses) >= TOWER, min(masses, default=LIGHT) < LIGHT
+        self._iterations = {  # By whether the body is near anything.
+            False: MANY_ITERATIONS if towering else FREE_ITERATIONS,
+            True: MANY_ITERATIONS if towering or light else SOLVER_ITERATIONS,
+        }
         self._call(bullet.setGravity, 0, 0, -GRAVITY)
         self._call(
             bullet.setPhysicsEngineParameter,
             fixedTimeStep=step,
-            numSolverIterations=FREE_ITERATIONS,
-            solverResidualThreshold=SOLVER_RESIDUAL,
+            numSolverIterations=self._iterations[False],
+            **(TOWER_SOLVER if towering else USUAL_SOLVER),
             contactERP=CONTACT_ERP,
             useSplitImpulse=1,  # Undoing an overlap then gives no speed, so what is dropped does not leap.
             splitImpulsePenetrationThreshold=0.0,
@@ -80,8 +89,6 @@ class Physics:
         self._joints = list(range(len(skeleton.links)))
         self._gains = [1 - (1 - link.gain) ** (GAIN_RATE * step) for link in skeleton.links]
         self._near = False
-        light = any(solid.mass < LIGHT and not solid.fixed for solid in scene.objects)
-        self._iterations = LIGHT_ITERATIONS if light else SOLVER_ITERATIONS
         self._palm = skeleton.index["palm"]
 
     def close(self) -> None:
@@ -113,8 +120,8 @@ class Physics:
         contacts: Sequence[Any] = bullet.getContactPoints(physicsClientId=client)
         near = any(point[1] == self.body or point[2] == self.body for point in contacts)
         if near != self._near:
-            self._near, iterations = near, self._iterations if near else FREE_ITERATIONS
-            self._call(bullet.setPhysicsEngineParameter, numSolverIterations=iterations)
+            self._near = near
+            self._call(bullet.setPhysicsEngineParameter, numSolverIterations=self._iterations[near])
         return contacts
 
     def joints(self) -> tuple[Sequence[float], Sequence[float], Sequence[float]]:

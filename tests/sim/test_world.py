@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from verbarm import SceneObject
+from verbarm.staging import with_one_on_top
+from verbarm_sim.commands import RESTING
 from verbarm_sim.objects import make, standing
 from verbarm_sim.recording import GRAVITY, TICK, Recording
 from verbarm_sim.scene import Scene
@@ -116,3 +118,15 @@ def test_a_recording_survives_a_file(agent, tmp_path):
     assert loaded.contact_force.tobytes() == recording.contact_force.tobytes()
     with pytest.raises(ValueError, match=r"cut\.npz"):
         Recording.load(tmp_path / "cut.npz")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_tower_of_four_stands(seed):
+    rng = np.random.default_rng(seed)
+    scene = Scene((standing(make(SceneObject("cube"), rng), 0.5, 0, 0),))
+    for _ in range(3):
+        scene = with_one_on_top(scene, make(SceneObject("cube"), rng), rng)
+    with World(scene) as world:
+        for _ in range(300):
+            top = world.step(RESTING).objects[3][:3]
+    assert top == pytest.approx(scene.objects[3].position, abs=0.002)

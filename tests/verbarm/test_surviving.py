@@ -225,6 +225,6 @@ def test_a_cluster_needs_none_of_the_users_files(tmp_path, cluster, monkeypatch)
 
 def test_a_missing_extra_is_named_before_anything_is_written(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(verbarm.InputError, match=r"pip install 'verbarm\[cluster\]'"):
+    with pytest.raises(verbarm.InputError, match=r"pip install '.\[cluster\]'"):
         verbarm.generate(1, tmp_path / "set", cluster="unused")
     assert not (tmp_path / "set").exists()

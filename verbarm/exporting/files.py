@@ -10,7 +10,7 @@ from pathlib import Path
 
 from verbarm.errors import InputError
 from verbarm.storage import LOCK, atomically, sole_writer
-from verbarm.tables import _inert
+from verbarm.tables import inert
 
 
 @contextmanager
@@ -52,7 +52,7 @@ def table(path: Path, header: Iterable[str]) -> Iterator[Callable[[Iterable[obje
 
         def add(row: Iterable[object]) -> None:
             nonlocal plain
-            cells = [_inert(cell) for cell in row]
+            cells = [inert(cell) for cell in row]
             plain = plain and all(cell.isascii() for cell in cells if isinstance(cell, str))
             writer.writerow(cells)
 

@@ -43,7 +43,7 @@ def serve(
         if str(error.name).partition(".")[0] not in ("fastapi", "starlette", "uvicorn"):
             raise
         raise InputError(
-            "The workbench needs FastAPI and uvicorn. Install them with: pip install 'verbarm[workbench]'"
+            "The workbench needs FastAPI and uvicorn. In verbarm's folder, run: pip install '.[workbench]'"
         ) from error
     if not 0 <= port <= 65535:
         raise InputError(f"A port is from 0 to 65535, not {port}.")

@@ -76,7 +76,7 @@ def _write_mp4(frames: Iterator[Image], path: Path, size: Size, fps: float) -> N
         converter = VideoReformatter()
         for frame in frames:
             rgb = av.VideoFrame.from_numpy_buffer(frame, "rgb24")
-            yuv = converter.reformat(rgb, format="yuv420p", interpolation="POINT", threads=1)
+            yuv = converter.reformat(rgb, format="yuv420p", interpolation="POINT")
             container.mux(stream.encode(yuv))
         container.mux(stream.encode())
 
