@@ -136,3 +136,8 @@ def test_users_objects_get_the_verbs_that_suit_them():
 def test_a_bad_option_is_named(options, cause):
     with pytest.raises(verbarm.InputError, match=cause):
         gymnasium.make(CONTROL, **options)
+
+
+def test_a_whole_command_is_posed_only_where_it_makes_sense():
+    curriculum = Curriculum(commands=["push right"])
+    assert {curriculum.draw(seed).scene.objects[0].kind for seed in range(20)} == {"box", "cube"}

@@ -134,10 +134,11 @@ class Curriculum:
         return verb, *found
 
     def _try(self, verb: str, name: str, rng: np.random.Generator) -> tuple[str, SceneObject] | None:
-        for _ in range(DRAWS):
+        """A whole command gets a thing that it is posed with; failing that, any of its verb's."""
+        for number in range(2 * DRAWS):
             command, usual = pose(self.informant, verb, rng)
-            command = command if name == verb else name
-            if command not in self._left_out:
+            command = name if number >= DRAWS and name != verb else command
+            if name in (verb, command) and command not in self._left_out:
                 wanted = self._stand_in(usual, rng) if self.objects else usual
                 if wanted:
                     return command, wanted
