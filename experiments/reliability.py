@@ -17,6 +17,8 @@ def report(scenarios: verbarm.ScenarioSet) -> None:
     for scenario in scenarios:
         groups["all"].append(scenario)
         groups[f"{scenario.goal['schema']} {scenario.goal.get('posture', '')}"].append(scenario)
+        if "axis" in scenario.goal and scenario.goal["posture"] != "palm":
+            groups["turns away" if scenario.goal["dir"] == "away" else "turns aside"].append(scenario)
         for feature, value in scenario.goal.items():
             agreement[feature].append(scenario.succeeded and scenario.features.get(feature) == value)
 

@@ -17,6 +17,7 @@ from verbarm_sim.scene import Scene, Solid
 CLUTTER = ("cube", "rod", "ball", "bead")
 CLUTTER_ROOM = 0.06  # m between clutter and any other object, or the way that the target will go.
 MOST_DRAWS = 200
+BEYOND = 0.15  # m outside the workspace at which a thing may stand, when there is no room inside.
 STAND_NEAREST = 0.48  # m. Any closer, and the hand cannot get in front of the gap.
 STAND_SKEW = 0.2  # rad by which a stand's gap may face away from the shoulder.
 
@@ -58,8 +59,8 @@ def with_another(scene: Scene, solid: Solid, rng: np.random.Generator, travel: A
         *(replace(target, position=plain(target.position + share * shift)) for share in (0.5, 1)),
     ]
     solid = _named_apart(solid, scene)
-    for _ in range(MOST_DRAWS):
-        x, y = rng.uniform(*WORKSPACE).tolist()
+    for beyond in np.repeat([0.0, BEYOND], MOST_DRAWS):
+        x, y = rng.uniform(WORKSPACE[0] - (0, beyond), WORKSPACE[1] + beyond).tolist()
         placed = standing(
             solid, x, y, rng.uniform(-0.2, 0.2) if is_drawer(solid) else rng.uniform(-math.pi, math.pi)
         )
