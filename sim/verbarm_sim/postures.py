@@ -202,11 +202,17 @@ def index(hull: Hull, intent: Intent) -> Iterator[Options]:
 
 GRIP_ROLLS = np.array([-1.1, -0.8, -0.5, -0.25, 0.0, 0.25, 0.5, 0.8, 1.1])  # About the line of the grip.
 GRIP_SKEWS = np.array([0.0, -0.3, 0.3])  # From square to the faces; well within the friction cone.
+AWKWARD_SKEWS = np.array([-0.5, 0.5])  # At its edge.
 GRIP_PITCHES = (0.1, 0.35, 0.6, 0.85)
 GRIP_DEPTH = 0.04  # m below an object's top that the fingertips reach before the palm meets it.
 LOWEST_FINGERTIP = 0.015  # m above what the object stands on.
 _RAISED_FINGERS = hand.shape((0, 0, 0), (0.0, 0.0), (-0.1, 0.3), (-0.25, 0.25), (-0.35, 0.2))
 SPARE_FINGERS = hand.shape((0, 0, 0), (0.0, 0.0), (0.1, 0.45), (0.05, 0.35), (-0.05, 0.25))
+
+
+def _awkward(turn: Array) -> bool:
+    """Whether it tips the object away or toward, for which the hand must point sideways as far as it can."""
+    return bool(abs(turn[1]) > abs(turn[0]))
 
 
 def _grip_lines(hull: Hull, turn: Array) -> Iterator[tuple[Array, Array, Array, float]]:
@@ -216,6 +222,8 @@ def _grip_lines(hull: Hull, turn: Array) -> Iterator[tuple[Array, Array, Array, 
     """
     axes = hull.side_normals()
     skews = GRIP_SKEWS[: 1 if len(axes) > 8 else None]
+    if _awkward(turn):
+        skews = np.append(skews, AWKWARD_SKEWS if len(axes) <= 8 else GRIP_SKEWS[1:] / 2)
     axes, skews = (about(Z, skews)[:, None] @ axes[..., None]).reshape(-1, 3), np.repeat(skews, len(axes))
     strain = 2 * np.abs(skews)
     if turn[:2].any():  # It will be turned over about the line of the grip.
@@ -290,16 +298,17 @@ def wrap(hull: Hull, intent: Intent) -> Iterator[Options]:
         raise SynergyFailure("too large to grip")
     rotations = _frame(axes, turn(cross_matrix(axes), Z))[:, None]
     rises = np.array([0.0, 0.02])
+    skews = np.append(0.0, AWKWARD_SKEWS if _awkward(intent.turn) else [])[:, None, None]
     holds = np.array([0.082, 0.0, -hand.SKIN - WRAP_GAP]) - np.outer(radii, Z)
     yield _options(
         hand.WRAP_OPEN,
         rotations=rotations,
         wrists=hull.centre + np.outer(rises, Z) - turn(rotations, holds[:, None]),
-        costs=10 * rises,
+        costs=10 * rises + 2 * np.abs(skews),
         retreats=np.zeros(3),
         entries=rotations @ WRAP_ENTRY,
         presses=np.zeros(3),
-        turns=intent.turn,
+        turns=about(Z, skews) @ intent.turn,
     )
 
 
