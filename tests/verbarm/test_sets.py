@@ -98,10 +98,13 @@ def test_the_informant_gives_way_to_other_speakers(tmp_path):
     scenarios = verbarm.generate(2, tmp_path, where="schema=depress", video=False)
     for word in ("jab", "prod"):
         scenarios.add_labels({"sc000001": word}, "English")
-    scenarios.add_labels({"sc000001": "ring"}, speaker="s1", source="person")
     verbarm.label(scenarios)
     said = verbarm.Informant().judge(scenarios[0].recording).label
-    assert [label for _, label in scenarios.examples()] == [said, "prod", "ring"]
+    assert [label for _, label in scenarios.examples()] == [said, "prod"]
+    scenarios.add_labels({"sc000001": "ring"}, speaker="s1", source="person")
+    assert [label for _, label in scenarios.examples()] == [
+        "ring"
+    ]  # People's are never mixed with a model's.
 
 
 @pytest.mark.parametrize(
