@@ -124,6 +124,7 @@ def frame_time(episode: verbarm.Episode) -> float:
         for moment in times:
             renderer.frame(moment)
 
+    draw()  # Meshes have code of their own to compile.
     return timed(draw)[1] / len(times)
 
 
