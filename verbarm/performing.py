@@ -18,11 +18,10 @@ from verbarm_sim.control import Run
 from verbarm_sim.objects import SceneObject
 from verbarm_sim.percepts import Senses
 from verbarm_sim.recording import NOTHING, Recording
-from verbarm_sim.scene import Disturbance, Scene, Solid
+from verbarm_sim.scene import MOST_NOISE, Disturbance, Scene, Solid
 from verbarm_sim.world import STEPS_PER_TICK, Observation, World
 
 PLACEMENTS = 20  # How many places staging offers before it accepts that none is within reach.
-MOST_NOISE = 0.05  # m
 MOST_CLUTTER = 3  # More seldom fit round a box and its way.
 UNREACHABLE = ("out of reach", "no room for the hand")
 
@@ -116,13 +115,16 @@ class Performer:
 
 def _astray(recording: Recording, destination: int | None) -> str | None:
     """If there is a destination, the target must end resting against it."""
-    last = recording.contacts[
-        (recording.contacts["tick"] == len(recording) - 1) & (recording.contacts["link"] == NOTHING)
-    ]
-    pairs = [{int(row["object"]), int(row["other"])} for row in last]
+    last = recording.final_contacts()
+    pairs = [{int(row["object"]), int(row["other"])} for row in last[last["link"] == NOTHING]]
     return (
         None if destination is None or {recording.target, destination} in pairs else "not on its destination"
     )
+
+
+def out_of_reach(episode: Episode) -> bool:
+    """Whether the planner ruled it out before the arm had moved."""
+    return len(episode.recording) == 1 and episode.failure in UNREACHABLE
 
 
 def begin(
@@ -148,8 +150,7 @@ def begin(
         performer = Performer(scene, rng, conditions)
         episode = performer.perform(goal)
         episode.places_ruled_out = ruled_out
-        unreachable = len(episode.recording) == 1 and episode.failure in UNREACHABLE
-        if not unreachable or wanted.position or ruled_out + 1 == PLACEMENTS:
+        if not out_of_reach(episode) or wanted.position or ruled_out + 1 == PLACEMENTS:
             return performer, episode
         performer.close()
         ruled_out += 1

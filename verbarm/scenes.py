@@ -1,7 +1,6 @@
 """Scene files: several named objects on the table, read from TOML and checked."""
 
 import math
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from graphlib import CycleError, TopologicalSorter
@@ -13,13 +12,14 @@ import numpy as np
 import verbarm_assets
 from verbarm.describing import described, names_a_file
 from verbarm.errors import InputError, choose, unknown
+from verbarm.toml_files import read_toml
 from verbarm_sim.commands import REST
 from verbarm_sim.hulls import extent
 from verbarm_sim.kinematics import SHOULDER
 from verbarm_sim.objects import STAND_HEIGHT, SceneObject, make, overlap, stand_under, standing
 from verbarm_sim.planning import WORKSPACE
 from verbarm_sim.rotations import Array, length, matrix, plain
-from verbarm_sim.scene import TABLE, Disturbance, Scene, Solid
+from verbarm_sim.scene import MOST_NOISE, TABLE, Disturbance, Scene, Solid
 from verbarm_sim.shapes import placed
 from verbarm_sim.skeleton import human
 
@@ -28,7 +28,6 @@ __all__ = ["load_scene", "overlap", "scene_names"]
 MOST_OBJECTS = 30  # More do not fit within reach with room for a hand.
 LARGEST_FILE = 1_000_000  # bytes
 REACH = 0.78  # m across the table from under the shoulder, with the trunk leaning.
-MOST_NOISE = 0.05  # m. More is surely millimetres.
 MOST_YAW = 6.3  # rad: a whole turn, rounded up. More is surely degrees.
 MOST_SHIFT = 0.5  # m
 MOST_LOAD = 100.0
@@ -85,12 +84,7 @@ def load_scene(name_or_path: str | Path, rng: np.random.Generator) -> Scene:
 def _read(path: Path) -> _File:
     from pydantic import TypeAdapter, ValidationError
 
-    if path.stat().st_size > LARGEST_FILE:
-        raise InputError(f"The file is past the limit of {LARGEST_FILE:,} bytes.")
-    try:
-        table = _lower_keys(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except (tomllib.TOMLDecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"It is not TOML in UTF-8: {error}.") from error
+    table = _lower_keys(read_toml(path, LARGEST_FILE))
     try:
         return TypeAdapter(_File).validate_python(table)
     except ValidationError as error:

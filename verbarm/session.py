@@ -16,7 +16,7 @@ from verbarm.episode import Episode, save_movie
 from verbarm.errors import InputError, choose
 from verbarm.informant import Informant
 from verbarm.linking.features import VALUES, WORLD, FStruct, checked, world_state
-from verbarm.performing import UNREACHABLE, Conditions, Performer, begin
+from verbarm.performing import Conditions, Performer, begin, out_of_reach
 from verbarm.schemas import objection, schema_of, values_with
 from verbarm.staging import stage
 from verbarm.suiting import unstaged
@@ -303,7 +303,7 @@ class Session:
             episode = self._performer.perform(goal, target, destination)
             for ruled_out, posture in enumerate(self._other_postures(episode) if asked else (), start=1):
                 other = self._performer.perform(goal | {"posture": posture}, target, destination)
-                if not _out_of_reach(other):
+                if not out_of_reach(other):
                     episode = replace(other, places_ruled_out=ruled_out)
                     break
         episode.destination, episode.phases = destination, self.schemas[episode.goal["schema"]].phases
@@ -315,7 +315,7 @@ class Session:
     def _other_postures(self, episode: Episode) -> list[str]:
         """If the planner found no pose in the lexicon's posture, the others that the net offers."""
         goal, schema = episode.goal, self.schemas[episode.goal["schema"]]
-        if not _out_of_reach(episode) or "posture" not in goal:
+        if not out_of_reach(episode) or "posture" not in goal:
             return []
         solid, offered = (
             self._solids()[episode.recording.target],
@@ -359,8 +359,3 @@ class Session:
 
 def _described(obj: Thing) -> SceneObject:
     return described(obj if isinstance(obj, str | SceneObject) else Path(obj))
-
-
-def _out_of_reach(episode: Episode) -> bool:
-    """Whether the planner ruled it out before the arm had moved."""
-    return len(episode.recording) == 1 and episode.failure in UNREACHABLE

@@ -2,7 +2,6 @@
 
 import json
 import math
-import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 from .corpus import Corpus, Label
 from .errors import LexiconError
 from .features import Continuous, Discrete, Feature, Features
+from .files import write_atomically
 from .layout import Layout
 from .parameters import Parameters
 from .senses import Contrast, Gaussian, Multinomial, Sense
@@ -48,14 +48,10 @@ def write(path: Path, contents: Contents, metadata: Mapping[str, Any]) -> None:
     }
     entries = [f'"{name}":{_json(value)}' for name, value in header.items()]
     entries += [f'"{name}":[\n' + ",\n".join(map(_json, rows)) + "\n]" for name, rows in tables.items()]
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        draft.write_text("{\n" + ",\n".join(entries) + "\n}\n", encoding="utf-8")
-        draft.replace(path)
+        write_atomically(path, "{\n" + ",\n".join(entries) + "\n}\n")
     except OSError as error:
         raise LexiconError(f'Cannot write the lexicon "{path}": {error.strerror}.') from error
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def read(path: Path) -> tuple[Contents, dict[str, Any]]:

@@ -110,6 +110,11 @@ class Recording:
         """The hand's normal force on the target (T), in newtons."""
         return np.bincount(self.touches["tick"], self.touches["force"], len(self)).astype(float)
 
+    def final_contacts(self) -> NDArray[np.void]:
+        """The rows of `contacts` that involve the target in the last tick."""
+        last = self.contacts[self.contacts["tick"] == len(self) - 1]
+        return np.asarray(last[(last["object"] == self.target) | (last["other"] == self.target)])
+
     def write(self, file: BinaryIO) -> None:
         """Write a NumPy archive, with the geometry as JSON inside it and each mesh under its hash."""
         arrays = {name: getattr(self, name) for name in _ARRAYS}

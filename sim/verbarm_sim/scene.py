@@ -7,6 +7,7 @@ from typing import Any
 from verbarm_sim.rotations import IDENTITY, Quaternion, Vector, plain
 from verbarm_sim.shapes import Shape
 
+MOST_NOISE = 0.05  # m. More is surely millimetres.
 SWITCHES_AT, RESETS_AT = 0.7, 0.3  # Shares of a button's travel, at which its lamp flips and can flip again.
 
 

@@ -1,7 +1,6 @@
 """Finding and reading vocabulary files."""
 
 import os
-import tomllib
 from collections.abc import Mapping
 from functools import cache
 from os import PathLike
@@ -11,6 +10,7 @@ from typing import Any
 import verbarm_assets
 from verbarm.errors import InputError, choose
 from verbarm.informant.vocabulary import Modifier, Usage, Vocabulary
+from verbarm.toml_files import read_toml
 
 FOLDER = verbarm_assets.FOLDER / "vocabularies"
 LARGEST_FILE = 200_000  # bytes: about a thousand entries.
@@ -42,7 +42,7 @@ def read(path: Path, extenders: tuple[Path, ...] = ()) -> Vocabulary:
     try:
         if path.resolve() in extenders:
             raise InputError("It extends itself.")
-        table = well_formed(_table(path))
+        table = well_formed(read_toml(path, LARGEST_FILE))
         base = _shared()
         if "extends" in table:
             base = read(find(table["extends"], path.parent), (*extenders, path.resolve()))
@@ -53,15 +53,6 @@ def read(path: Path, extenders: tuple[Path, ...] = ()) -> Vocabulary:
     except InputError as error:
         raise InputError(f"In the vocabulary {path}: {error}") from error
     return vocabulary
-
-
-def _table(path: Path) -> dict[str, Any]:
-    if path.stat().st_size > LARGEST_FILE:
-        raise InputError(f"The file is past the limit of {LARGEST_FILE:,} bytes.")
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"It is not TOML in UTF-8: {error}.") from error
 
 
 @cache

@@ -27,10 +27,10 @@ from verbarm.neural.compiling import (
     token,
     usual_room,
 )
-from verbarm_xschemas import REPEAT, Body, Call, Condition, Firing, Net, Parameter, Request, SynergyFailure
+from verbarm_xschemas import REPEAT, Body, Call, Condition, Firing, Net, Request, SynergyFailure
 from verbarm_xschemas.body import Activity
 from verbarm_xschemas.net import Value, failure_in
-from verbarm_xschemas.runs import DEEPEST_CALL, FIRINGS_PER_TICK, Subschemas
+from verbarm_xschemas.runs import DEEPEST_CALL, FIRINGS_PER_TICK, Subschemas, bound
 
 _COMPILED: dict[int, Circuit] = {}  # By the net's id, for as long as the net lives. A net has no hash.
 
@@ -166,7 +166,7 @@ class NeuralExecution:
         """Each pulse is one tick of the synergy, or of the circuit that is called."""
         run, does = self._runs[unit.of, unit.numbers[0]], self._transitions[unit.of].does
         if run.activity is None and isinstance(does, Request):
-            run.activity = self._body.start(does.synergy, self._values(does.arguments))
+            run.activity = self._body.start(does.synergy, bound(self.net, does.arguments, self._parameters))
         elif run.activity is None:
             run.activity = self._call(unit.of, cast("Call", does))
         try:
@@ -184,7 +184,10 @@ class NeuralExecution:
             raise ValueError(f'The net {self.net.name} calls "{call.schema}", but was given no subschemas.')
         if len(self._path) == DEEPEST_CALL:
             raise SynergyFailure("schemas nested too deeply")
-        with self._subschemas(call.schema, self._values(call.goal), call.roles) as (net, parameters):
+        with self._subschemas(call.schema, bound(self.net, call.goal, self._parameters), call.roles) as (
+            net,
+            parameters,
+        ):
             inner = NeuralExecution(
                 net,
                 self._body,
@@ -206,15 +209,6 @@ class NeuralExecution:
         self.stopped = inner.stopped
         if inner.failure:
             raise SynergyFailure(inner.failure)
-
-    def _values(self, arguments: Mapping[str, Value | Parameter]) -> dict[str, Value]:
-        for argument in arguments.values():
-            if isinstance(argument, Parameter) and argument.name not in self._parameters:
-                raise ValueError(f'The net {self.net.name} needs the parameter "{argument.name}".')
-        return {
-            name: self._parameters[argument.name] if isinstance(argument, Parameter) else argument
-            for name, argument in arguments.items()
-        }
 
     def _close(self, run: _Run, outcome: Literal["done", "aborted", "failed"]) -> None:
         if run.activity:

@@ -46,8 +46,7 @@ def parameters(goal: FStruct, solid: Solid, rng: np.random.Generator) -> Paramet
 
 def shortfall(goal: FStruct, recording: Recording) -> str | None:
     """The object must end up borne by the hand alone, and higher unless it was only to be held."""
-    last = recording.contacts[recording.contacts["tick"] == len(recording) - 1]
-    last = last[(last["object"] == recording.target) | (last["other"] == recording.target)]
+    last = recording.final_contacts()
     if not len(last) or (last["link"] == NOTHING).any():
         return "object slipped"
     rise = recording.object_position[-1, 2] - recording.object_position[0, 2]

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from verbarm.linking.features import DUR, FStruct, truth
 from verbarm.linking.manner import within
@@ -22,14 +21,9 @@ LEAST_FALL = 0.03  # m
 GRIPPED = {("grasp", "cube"): 4, ("grasp", "ball"): 1.5, ("pinch", "bead"): 1.5, ("wrap", "rod"): 1.5}
 
 
-def _last_contacts(recording: Recording, number: int) -> NDArray[np.void]:
-    last = recording.contacts[recording.contacts["tick"] == len(recording) - 1]
-    return np.asarray(last[(last["object"] == number) | (last["other"] == number)])
-
-
 def _left_lying(goal: FStruct, recording: Recording) -> str | None:
     """The object must end out of the hand, resting on something."""
-    last = _last_contacts(recording, recording.target)
+    last = recording.final_contacts()
     if recording.object_position[-1, 2] < 0:
         return "object fell off the table"
     return None if len(last) and (last["link"] == NOTHING).all() else "object did not come to rest"
@@ -72,7 +66,7 @@ def _cleared(goal: FStruct, recording: Recording) -> str | None:
     """Nothing may rest on the target, and nothing may have left the table."""
     if (recording.object_poses[-1, :, 2] < 0).any():
         return "object fell off the table"
-    last, heights = _last_contacts(recording, recording.target), recording.object_poses[-1, :, 2]
+    last, heights = recording.final_contacts(), recording.object_poses[-1, :, 2]
     touched = {*last["object"].tolist(), *last["other"].tolist()} - {recording.target, NOTHING, -1}
     return (
         "still covered"

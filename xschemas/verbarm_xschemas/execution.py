@@ -11,7 +11,6 @@ from verbarm_xschemas.net import (
     Call,
     Condition,
     Net,
-    Parameter,
     Request,
     Transition,
     Value,
@@ -26,6 +25,7 @@ from verbarm_xschemas.runs import (
     TIME_LIMIT,
     Firing,
     Subschemas,
+    bound,
 )
 
 
@@ -120,7 +120,7 @@ class Execution:
         elif isinstance(request, Call):
             self._running.append(_Running(transition, self._call(transition.name, request), firing))
         else:
-            activity = self._body.start(request.synergy, self._values(request.arguments))
+            activity = self._body.start(request.synergy, bound(self.net, request.arguments, self._parameters))
             self._running.append(_Running(transition, activity, firing))
         return True
 
@@ -129,7 +129,10 @@ class Execution:
             raise ValueError(f'The net {self.net.name} calls "{call.schema}", but was given no subschemas.')
         if len(self._path) == DEEPEST_CALL:
             raise SynergyFailure("schemas nested too deeply")
-        with self._subschemas(call.schema, self._values(call.goal), call.roles) as (net, parameters):
+        with self._subschemas(call.schema, bound(self.net, call.goal, self._parameters), call.roles) as (
+            net,
+            parameters,
+        ):
             inner = Execution(
                 net, self._body, parameters, stop_before=self._stop_before, subschemas=self._subschemas
             )
@@ -146,16 +149,6 @@ class Execution:
         self.stopped = inner.stopped
         if inner.failure:
             raise SynergyFailure(inner.failure)
-
-    def _values(self, arguments: Mapping[str, Value | Parameter]) -> dict[str, Value]:
-        return {name: self._value(argument) for name, argument in arguments.items()}
-
-    def _value(self, argument: Value | Parameter) -> Value:
-        if not isinstance(argument, Parameter):
-            return argument
-        if argument.name not in self._parameters:
-            raise ValueError(f'The net {self.net.name} needs the parameter "{argument.name}".')
-        return self._parameters[argument.name]
 
     def _step_one(self) -> bool:
         running = next((each for each in self._running if each.stepped != self._time), None)

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Literal
 
-from verbarm_xschemas.net import Condition, Net, Value
+from verbarm_xschemas.net import Condition, Net, Parameter, Value
 
 # True until the net has gone round it as often as the parameter "repeats" says.
 REPEAT = Condition("repeat", setting=True)
@@ -19,6 +19,19 @@ DEEPEST_CALL = 16
 Subschemas = Callable[
     [str, Mapping[str, Value], Mapping[str, str]], AbstractContextManager[tuple[Net, Mapping[str, Value]]]
 ]
+
+
+def bound(
+    net: Net, arguments: Mapping[str, Value | Parameter], parameters: Mapping[str, Value]
+) -> dict[str, Value]:
+    """A request's or call's arguments, with the run's value for each parameter among them."""
+    for argument in arguments.values():
+        if isinstance(argument, Parameter) and argument.name not in parameters:
+            raise ValueError(f'The net {net.name} needs the parameter "{argument.name}".')
+    return {
+        name: parameters[argument.name] if isinstance(argument, Parameter) else argument
+        for name, argument in arguments.items()
+    }
 
 
 @dataclass

@@ -1,11 +1,11 @@
 """The grammar file: versioned JSON with one line per rule."""
 
 import json
-import uuid
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..files import write_atomically
 from .rules import GrammarError, Rule
 
 FORMAT = "verbarm-grammar"
@@ -18,13 +18,8 @@ def write(path: Path, rules: Sequence[Rule], metadata: Mapping[str, Any]) -> Non
     except (TypeError, ValueError) as error:
         raise GrammarError(f"A grammar's metadata must be JSON: {error}.") from None
     lines = ",\n".join(json.dumps(_record(rule), ensure_ascii=False) for rule in rules)
-    draft = path.parent / f".{uuid.uuid4().hex}.tmp"
     try:
-        try:
-            draft.write_text(f'{header[:-1]}, "rules": [\n{lines}\n]}}\n', encoding="utf-8")
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_atomically(path, f'{header[:-1]}, "rules": [\n{lines}\n]}}\n')
     except OSError as error:
         raise GrammarError(f'Cannot write the grammar "{path}": {error.strerror}.') from error
 

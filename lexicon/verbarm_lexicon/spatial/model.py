@@ -1,7 +1,6 @@
 """A language's spatial terms: learning them, applying them, and their file."""
 
 import json
-import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
@@ -10,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..files import write_atomically
 from .features import PER_VIEW, perceive
 from .network import BUFFERS, Network, train
 from .outlines import Floats, Movie, SpatialError
@@ -53,13 +53,8 @@ class SpatialModel:
         layers = [layer.astype(float).round(DECIMALS).tolist() for layer in self.network]
         document = {"format": FORMAT, "version": VERSION, "terms": self.terms, "metadata": self.metadata}
         text = json.dumps(document | {"layers": layers}, ensure_ascii=False, separators=(",", ":"))
-        draft = Path(path).parent / f".{uuid.uuid4().hex}.tmp"
         try:
-            try:
-                draft.write_text(text + "\n", encoding="utf-8")
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
+            write_atomically(Path(path), text + "\n")
         except OSError as error:
             raise SpatialError(f'Cannot write the spatial model "{path}": {error.strerror}.') from error
 
