@@ -31,6 +31,7 @@ CONTACT_BREAKING = 0.06  # A share of a shape's size. At Bullet's 0.02, fingers 
 ROLLING_RESISTANCE = 0.0015  # m. Without it a ball that is nudged never stops.
 SPRING_PRELOAD = 0.3  # N, beyond what holds a slider up against its own weight.
 RUNNER_FRICTION = 0.4  # Of a drawer.
+OWN_GROUP = (64, 63)  # The links meet Bullet's six groups. Not pairing them with each other saves 5%.
 FINGER_PAD = 0.004  # m. A soft fingertip resists twisting, so two of them can turn a bead.
 
 
@@ -53,7 +54,7 @@ _idle_clients: list[int] = []  # Connecting takes 30 ms; emptying a client takes
 class Physics:
     """One Bullet client, holding one body and one scene. Several can share a process."""
 
-    def __init__(self, skeleton: Skeleton, scene: Scene, angles: Sequence[float], step: float) -> None:
+    def __init__(self, skeleton: Skeleton, scene: Scene, angles: Sequence[float]) -> None:
         self._client = _idle_clients.pop() if _idle_clients else bullet.connect(bullet.DIRECT)
         # Bullet's own renderer, which is never used, would mesh every collision shape that had no look.
         self._look = self._call(bullet.createVisualShape, bullet.GEOM_BOX, halfExtents=(1, 1, 1))
@@ -66,7 +67,6 @@ class Physics:
         self._call(bullet.setGravity, 0, 0, -GRAVITY)
         self._call(
             bullet.setPhysicsEngineParameter,
-            fixedTimeStep=step,
             numSolverIterations=self._iterations[False],
             **(TOWER_SOLVER if towering else USUAL_SOLVER),
             contactERP=CONTACT_ERP,
@@ -87,8 +87,8 @@ class Physics:
             for number, slider in self._sliders.items()
         }
         self._joints = list(range(len(skeleton.links)))
-        self._gains = [1 - (1 - link.gain) ** (GAIN_RATE * step) for link in skeleton.links]
-        self._near = False
+        self._skeleton, self._step, self._gains = skeleton, 0.0, [0.0]
+        self._towering, self._near = towering, False
         self._palm = skeleton.index["palm"]
 
     def close(self) -> None:
@@ -97,6 +97,25 @@ class Physics:
             self._call(bullet.resetSimulation)
             _idle_clients.append(self._client)
             self._client = -1
+
+    def pace(self, step: float) -> None:
+        """Set the length of the coming steps, in seconds."""
+        if step != self._step:
+            self._step = step
+            self._gains = [1 - (1 - link.gain) ** (GAIN_RATE * step) for link in self._skeleton.links]
+            self._call(bullet.setPhysicsEngineParameter, fixedTimeStep=step)
+
+    @property
+    def crowded(self) -> bool:
+        """Whether the body is near anything, or there may be a tower, which needs steps of one length."""
+        return self._near or self._towering
+
+    def room(self, most: float) -> float:
+        """The least distance from the body to anything else, up to `most`."""
+        for number in range(self.body):
+            for point in bullet.getClosestPoints(self.body, number, most, physicsClientId=self._client):
+                most = min(most, point[8])
+        return most
 
     def step(self, targets: list[float], speeds: list[float], torques: list[float]) -> Sequence[Any]:
         """Advance one physics step under these motor settings, and return Bullet's contact points."""
@@ -265,6 +284,9 @@ class Physics:
             self._call(bullet.changeDynamics, number, joint, localInertiaDiagonal=link.inertia, **flesh)
             self._limit(number, joint, *link.limits)
             self._call(bullet.resetJointState, number, joint, angle)
+            self._call(
+                bullet.setCollisionFilterGroupMask, number, joint, *(OWN_GROUP if link.shape else (0, 0))
+            )
         return number
 
     def _limit(self, number: int, joint: int, lower: float, upper: float) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import mul, sub
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +17,12 @@ from verbarm_sim.scene import RESETS_AT, SWITCHES_AT, Scene
 from verbarm_sim.skeleton import human
 
 STEPS_PER_TICK = 2
+# While everything else is still and the body cannot reach it within the tick, only the motors are at work.
+# They track their targets alike at any step, so steps are then twice as long.
+STILL = 0.003  # m/s, and ten times as many rad/s.
+BERTH = 0.003  # m that the body must keep, beyond what it can sweep.
+FAR = 0.1  # m past which room is not measured.
+LEVERS = (0.9, 0.75, 0.75, 0.45, 0.45, 0.12, 0.2, 0.2, *[0.1] * 11)  # m from a joint to what it swings.
 SHIFT_TICKS = 6  # Over which a disturbance shifts an object.
 TOUCHING = 0.0005  # m. Surfaces this close count as in contact, even with no force between them.
 
@@ -45,18 +52,22 @@ def _spline(steps: int) -> Array:
     return np.stack([targets[:-1], np.diff(targets, axis=0) * steps / TICK], 1)
 
 
+_TICK_END = np.array([0.0, 0.5, 0.5])  # Where that spline is at the end of a tick.
+
+
 class World:
     """A body at a table. After it is built, only `step` changes it."""
 
     def __init__(self, scene: Scene, *, steps_per_tick: int = STEPS_PER_TICK) -> None:
         self.scene = scene
-        self._steps = steps_per_tick
-        self._physics = Physics(human(), scene, REST.tolist(), TICK / steps_per_tick)
+        self._physics = Physics(human(), scene, REST.tolist())
         self._commands = [RESTING]
         self._targets = np.tile(REST, (3, 1))  # The last three.
         self._disturbed = [-1] * len(scene.disturbances)
         self._lights, self._pressed = np.zeros((2, len(scene.objects)), bool)
-        self._spline = _spline(steps_per_tick)
+        self._splines = {False: _spline(steps_per_tick), True: _spline(max(1, steps_per_tick // 2))}
+        self._room = 0.0  # What is surely left between the body and anything else.
+        self._physics.pace(TICK / steps_per_tick)
         self._history = [self._observe(0, [])]
 
     def __enter__(self) -> Self:
@@ -88,11 +99,13 @@ class World:
         self._disturb()
         self._targets[:2], self._targets[2] = self._targets[1:], settings[:JOINTS]
         torques = settings[JOINTS:].tolist()
+        steps = (self._splines[self._flying()] @ self._targets).tolist()
+        self._physics.pace(TICK / len(steps))
         points: list[Any] = []
-        for targets, speeds in (self._spline @ self._targets).tolist():
+        for targets, speeds in steps:
             points += self._physics.step(targets, speeds, torques)
         self._commands.append(applied)
-        self._history.append(self._observe(self.observation.tick + 1, points))
+        self._history.append(self._observe(self.observation.tick + 1, points, len(steps)))
         return self.observation
 
     def cut(self, target: int) -> Recording:
@@ -115,6 +128,23 @@ class World:
             lights=self._switch(objects[..., 13]),
             disturbed=np.array([max(-1, tick - history[0].tick) for tick in self._disturbed], np.int32),
         )
+
+    def _flying(self) -> bool:
+        """Whether the body will move through the coming tick with nothing else astir or within its reach."""
+        now = self.observation
+        if self._physics.crowded or any(
+            math.hypot(*state[7:10]) > STILL or math.hypot(*state[10:13]) > 10 * STILL
+            for state in now.objects
+        ):
+            self._room = 0.0
+            return False
+        errors = map(sub, (_TICK_END @ self._targets).tolist(), now.joint_angles)
+        driven, coasting = (math.hypot(*map(mul, LEVERS, each)) for each in (errors, now.joint_speeds))
+        sweep = max(driven, coasting * TICK)
+        if self._room < sweep + BERTH:
+            self._room = self._physics.room(FAR)
+        self._room -= sweep
+        return self._room >= BERTH
 
     def _switch(self, travels: Array) -> NDArray[np.bool_]:
         """Each lamp's state over these ticks: it flips when its slider is pressed from released."""
@@ -141,15 +171,16 @@ class World:
                 self._disturbed[number] = tick
                 self._physics.set_mass(each.object, solid.mass * each.load)
             if any(each.shift) and 0 <= self._disturbed[number] > tick - SHIFT_TICKS:
+                self._room = 0.0
                 self._physics.displace(each.object, [part / SHIFT_TICKS for part in each.shift])
 
-    def _observe(self, tick: int, points: list[Any]) -> Observation:
+    def _observe(self, tick: int, points: list[Any], steps: int = 1) -> Observation:
         physics = self._physics
         return Observation(
-            tick, *physics.joints(), physics.hand(), physics.objects(), self._merge(tick, points)
+            tick, *physics.joints(), physics.hand(), physics.objects(), self._merge(tick, points, steps)
         )
 
-    def _merge(self, tick: int, points: list[Any]) -> list[Contact]:
+    def _merge(self, tick: int, points: list[Any], steps: int) -> list[Contact]:
         """One contact for each pair that touched during the tick, placed at its hardest point."""
         body, table = self._physics.body, self._physics.table
         totals: dict[tuple[int, int, int], float] = {}
@@ -168,6 +199,6 @@ class World:
                 (first, second, (x, y, z)) if first < second else (second, first, (-x, -y, -z))
             )
             by = (link, NOTHING) if toucher == body else (NOTHING, -1 if toucher == table else toucher)
-            force = totals[first, second, link] / self._steps
+            force = totals[first, second, link] / steps
             contacts.append((tick, -1 if touched == table else touched, *by, force, point[5], normal))
         return contacts

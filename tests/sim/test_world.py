@@ -7,6 +7,7 @@ from verbarm import SceneObject
 from verbarm.staging import with_one_on_top
 from verbarm_sim.commands import RESTING
 from verbarm_sim.objects import make, standing
+from verbarm_sim.physics import Physics
 from verbarm_sim.recording import GRAVITY, TICK, Recording
 from verbarm_sim.scene import Scene
 from verbarm_sim.world import World
@@ -130,3 +131,30 @@ def test_a_tower_of_four_stands(seed):
         for _ in range(300):
             top = world.step(RESTING).objects[3][:3]
     assert top == pytest.approx(scene.objects[3].position, abs=0.002)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_flailing_arm_never_meets_anything_in_a_long_step(seed, monkeypatch):
+    rng, step, depths = np.random.default_rng(seed), Physics.step, {TICK: [], TICK / 2: []}
+
+    def watched(physics, *settings):
+        points = step(physics, *settings)
+        depths[physics._step].append(-physics.room(1.0))
+        return points
+
+    monkeypatch.setattr(Physics, "step", watched)
+    with World(Scene((standing(make(SceneObject("box"), rng), 0.5, -0.2, 0.0),))) as world:
+        for _ in range(15):
+            command = rng.uniform(-1, 1, len(RESTING)) * rng.choice([0.1, 0.5, 1.0])
+            for _ in range(20):
+                world.step(command)
+    assert max(depths[TICK / 2]) > 0
+    assert max(depths[TICK]) < 0
+
+
+def test_long_steps_follow_the_same_path_as_short_ones(agent, monkeypatch):
+    usual = agent.do("pick up", "cube", seed=2).recording
+    monkeypatch.setattr(Physics, "crowded", True)
+    short = agent.do("pick up", "cube", seed=2).recording
+    reach = slice(usual.touches["tick"][0])
+    assert 0 < np.abs(usual.fingertips[reach] - short.fingertips[reach]).max() < 0.001
