@@ -5,8 +5,6 @@
 
 import hashlib
 import json
-from collections import Counter
-from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
@@ -14,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import verbarm_assets
 from verbarm.informant import Informant, languages
-from verbarm.informant.watching import Impression, watch
+from verbarm.informant.watching import watch
 from verbarm.learning import learn_from_set, shipped_path
 from verbarm.schemas import SCHEMAS
 from verbarm.sets.generating import generate
@@ -25,7 +23,6 @@ from verbarm_xschemas.listing import listing
 SEED = 1997
 SCENARIOS = 4000  # Enough for the rarest verb to be heard a dozen times.
 NOISE = 0.003  # m
-MOST_PER_VERB = 150  # A lexicon keeps its examples, and more of one verb only make the file larger.
 HASHED_SCENARIOS = 200
 
 
@@ -38,7 +35,7 @@ def inputs_hash(language: str) -> str:
 @cache
 def _common_inputs() -> list[object]:
     return [
-        (SCENARIOS, NOISE, MOST_PER_VERB),
+        (SCENARIOS, NOISE),
         *map(verbarm_assets.table, ("body/skeleton", "objects", "features")),
         *(listing(schema.net) for schema in SCHEMAS.values()),
         *(problem(generator_for(SEED, number), {})[0] for number in range(HASHED_SCENARIOS)),
@@ -51,20 +48,13 @@ def relearn(folder: Path, jobs: int | None = None) -> None:
     scenarios = ScenarioSet(folder)
     seen = {scenario.id: watch(scenario.recording) for scenario in scenarios if scenario.succeeded}
     for language in languages():
-        scenarios.labels.replace_informants(language, _labels(Informant(language), seen))
+        informant = Informant(language)
+        labels = ((name, informant.verdict(impression).label) for name, impression in seen.items())
+        scenarios.labels.replace_informants(language, labels)
         lexicon, score = learn_from_set(scenarios, language)
         lexicon.metadata |= {"labels": "model-labelled", "seed": SEED, "inputs": inputs_hash(language)}
         lexicon.save(shipped_path(language))
         print(language, lexicon, score)
-
-
-def _labels(informant: Informant, seen: Mapping[str, Impression]) -> Iterator[tuple[str, str | None]]:
-    """Each scenario's label, or None once its verb has been heard enough."""
-    heard = Counter[str | None]()
-    for name, impression in seen.items():
-        verdict = informant.verdict(impression)
-        heard[verdict.verb] += 1
-        yield name, verdict.label if heard[verdict.verb] <= MOST_PER_VERB else None
 
 
 if __name__ == "__main__":
