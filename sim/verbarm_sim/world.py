@@ -132,10 +132,10 @@ class World:
     def _flying(self) -> bool:
         """Whether the body will move through the coming tick with nothing else astir or within its reach."""
         now = self.observation
-        if self._physics.crowded or any(
-            math.hypot(*state[7:10]) > STILL or math.hypot(*state[10:13]) > 10 * STILL
-            for state in now.objects
-        ):
+        astir = (
+            max(math.hypot(*state[7:10]), math.hypot(*state[10:13]) / 10) > STILL for state in now.objects
+        )
+        if not now.tick or self._physics.crowded or any(astir):  # At the start, things have yet to settle.
             self._room = 0.0
             return False
         errors = map(sub, (_TICK_END @ self._targets).tolist(), now.joint_angles)
