@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
@@ -11,8 +11,8 @@ import numpy as np
 
 import verbarm_assets
 from verbarm.describing import described, names_a_file
-from verbarm.errors import InputError, choose, unknown
-from verbarm.toml_files import read_toml
+from verbarm.errors import InputError, choose
+from verbarm.toml_files import read_toml, respelt, validated
 from verbarm_sim.commands import REST
 from verbarm_sim.hulls import extent
 from verbarm_sim.kinematics import SHOULDER
@@ -74,47 +74,12 @@ def load_scene(name_or_path: str | Path, rng: np.random.Generator) -> Scene:
     if not path.suffix and not path.is_file():
         path = _FOLDER / f"{choose('scene', name_or_path, scene_names())}.toml"
     try:
-        return _built(_read(path), path.parent, rng)
+        file = validated(respelt(read_toml(path, LARGEST_FILE), keys=str.casefold), _File)
+        return _built(file, path.parent, rng)
     except OSError as error:
         raise InputError(f"Cannot read the scene {path}: {error.strerror}.") from error
     except ValueError as error:
         raise InputError(f"In the scene {path}: {error}") from error
-
-
-def _read(path: Path) -> _File:
-    from pydantic import TypeAdapter, ValidationError
-
-    table = _lower_keys(read_toml(path, LARGEST_FILE))
-    try:
-        return TypeAdapter(_File).validate_python(table)
-    except ValidationError as error:
-        # A misspelt key is also a missing one, and the spelling is the cause.
-        raise _explained(min(error.errors(), key=lambda each: each["type"] == "missing")) from error
-
-
-def _lower_keys(value: Any) -> Any:
-    if isinstance(value, list):
-        return list(map(_lower_keys, value))
-    if not isinstance(value, dict):
-        return value
-    lowered = {key.casefold(): _lower_keys(each) for key, each in value.items()}
-    if len(lowered) < len(value):
-        raise InputError(f"A key is given twice, in different letter case, among {list(value)}.")
-    return lowered
-
-
-def _explained(problem: Any) -> InputError:
-    """One of pydantic's errors, in the file's own terms."""
-    where, table = problem["loc"], ""
-    holder: Any = _File
-    if len(where) > 2:
-        holder = _Object if where[0] == "objects" else _Disturbance
-        where, table = where[2:], f"[[{where[0]}]] number {where[1] + 1}: "
-    if problem["type"] == "unexpected_keyword_argument":
-        return InputError(f"{table}{unknown('key', where[0], (field.name for field in fields(holder)))}")
-    if problem["type"] == "missing":
-        return InputError(f"{table}`{where[0]}` {'has too few numbers' if where[1:] else 'is missing'}.")
-    return InputError(f"{table}`{where[0]}` cannot be {problem['input']!r:.60}. {problem['msg']}.")
 
 
 def _built(file: _File, folder: Path, rng: np.random.Generator) -> Scene:
