@@ -1,6 +1,5 @@
 """The lexicon file: versioned JSON with one line per feature, label, sense and example."""
 
-import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 from .corpus import Corpus, Label
 from .errors import LexiconError
 from .features import Continuous, Discrete, Feature, Features
-from .files import write_atomically
+from .files import Format
 from .layout import Layout
 from .parameters import Parameters
 from .senses import Contrast, Gaussian, Multinomial, Sense
@@ -18,8 +17,7 @@ from .settings import Settings
 from .slots import Slot
 from .words import EMPTY
 
-FORMAT = "verbarm-lexicon"
-VERSION = 2
+FORMAT = Format("verbarm-lexicon", 1, "lexicon", LexiconError)
 
 
 class Contents(NamedTuple):
@@ -36,8 +34,7 @@ def write(path: Path, contents: Contents, metadata: Mapping[str, Any]) -> None:
     settings, corpus, features, layout, slots = contents
     options = asdict(settings)
     options["parameters"] = {name: "inf" if v == math.inf else v for name, v in options["parameters"].items()}
-    header = {"format": FORMAT, "version": VERSION, "metadata": metadata, "settings": options}
-    header |= {"spoken": layout.spoken, "columns": corpus.names}
+    fields = {"metadata": metadata, "settings": options, "spoken": layout.spoken, "columns": corpus.names}
     tables: dict[str, Sequence[Any]] = {
         "features": [asdict(feature) for feature in features.by_name.values()],
         "slots": [{"name": slot.name, "virtuals": slot.virtuals} for slot in slots],
@@ -46,36 +43,11 @@ def write(path: Path, contents: Contents, metadata: Mapping[str, Any]) -> None:
         "examples": corpus.records,
         "lessons": corpus.lessons,
     }
-    entries = [f'"{name}":{_json(value)}' for name, value in header.items()]
-    entries += [f'"{name}":[\n' + ",\n".join(map(_json, rows)) + "\n]" for name, rows in tables.items()]
-    try:
-        write_atomically(path, "{\n" + ",\n".join(entries) + "\n}\n")
-    except OSError as error:
-        raise LexiconError(f'Cannot write the lexicon "{path}": {error.strerror}.') from error
+    FORMAT.write(path, fields, tables)
 
 
 def read(path: Path) -> tuple[Contents, dict[str, Any]]:
-    try:
-        document = json.loads(path.read_bytes())
-    except OSError as error:
-        raise LexiconError(f'Cannot read the lexicon "{path}": {error.strerror}.') from error
-    except (ValueError, RecursionError) as error:
-        raise LexiconError(f'"{path}" is truncated or is not a lexicon file: it is not JSON.') from error
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise LexiconError(f'"{path}" is not a lexicon file.')
-    if (version := document.get("version")) != VERSION:
-        raise LexiconError(
-            f'"{path}" is a version {version!r} lexicon, and this verbarm reads version {VERSION}. '
-            "Upgrade verbarm, or learn the lexicon again."
-        )
-    try:
-        return _contents(document), dict(document["metadata"])
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise LexiconError(f'The lexicon "{path}" is damaged ({error!r}). Learn it again.') from error
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return FORMAT.read(path, lambda document: (_contents(document), dict(document["metadata"])))
 
 
 def _sense_record(slot: int, sense: Sense) -> dict[str, Any]:

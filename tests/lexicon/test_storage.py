@@ -62,7 +62,8 @@ print(lexicon.label(lexicon.obey("shove left")), "scipy" in sys.modules)
         (lambda data: b"\x89PNG\r\n\xff", "not a lexicon"),
         (lambda data: b"[1, 2]", "not a lexicon"),
         (lambda data: b'{"version": 1}', "not a lexicon"),
-        (lambda data: data.replace(b'"version":2', b'"version":3'), "version 3"),
+        (lambda data: data.replace(b'"version":1', b'"version":2'), "version 2 .* Upgrade verbarm.$"),
+        (lambda data: data.replace(b'"version":1', b'"version":"one"'), "damaged"),
         (lambda data: data.replace(b'"senses"', b'"other"'), "damaged"),
         (lambda data: data.replace(b'"p":[', b'"p":[0.5,'), "damaged"),
         (lambda data: data.replace(b'"p":[', b'"p":[-'), "damaged"),
@@ -87,7 +88,7 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(saved):
     before = saved.read_bytes()
     lexicon = Lexicon.load(saved)
     lexicon.metadata["note"] = "\ud800"  # Valid in JSON text, but UTF-8 fails once the file is open.
-    with pytest.raises(UnicodeEncodeError):
+    with pytest.raises(LexiconError, match="metadata"):
         lexicon.save(saved)
     assert saved.read_bytes() == before
     assert list(saved.parent.iterdir()) == [saved]
