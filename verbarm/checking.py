@@ -1,10 +1,8 @@
 """Finding the mistakes in a user's schema before anything moves."""
 
 import inspect
-import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,6 +10,7 @@ import numpy as np
 from verbarm.describing import described
 from verbarm.errors import InputError, unknown
 from verbarm.linking.features import checked
+from verbarm.linking.own_feature import is_number
 from verbarm.schemas import Schemas, link, objection, values_with
 from verbarm.schemas.schema import UNMEASURED, Parameters, Schema
 from verbarm.sets.sampling import posed
@@ -31,6 +30,8 @@ MOST_STATES = 20_000  # A net with more, or an unbounded one, is not searched fo
 def check(schema: Schema, schemas: Schemas, *, to_run: bool = True) -> None:
     """Raise InputError for the first mistake. `schemas` are those that it may call."""
     where = f"In the schema {schema.name}"
+    with _blaming(where):
+        _check_features(schema, schemas)
     trials = _trials(schema, schemas, where)
     for transition in schema.net.transitions:
         with _blaming(f'{where}, transition "{transition.name}"'):
@@ -61,6 +62,14 @@ def _blaming(where: str) -> Iterator[None]:
 def _known(what: str, name: object, choices: Collection[str]) -> None:
     if name not in choices:
         raise unknown(what, name, choices or ["none"])
+
+
+def _check_features(schema: Schema, schemas: Schemas) -> None:
+    """A lexicon knows a feature by its name alone, so one name must have one meaning."""
+    everyones = [feature for each in schemas.values() for feature in each.features]
+    for feature in schema.features:
+        if any(other.name == feature.name and other != feature for other in everyones):
+            raise InputError(f'Two different features are called "{feature.name}". Share one, or rename one.')
 
 
 def _trials(schema: Schema, schemas: Schemas, where: str) -> list[Parameters]:
@@ -122,15 +131,11 @@ def _check_arguments(synergy: str, function: Any, arguments: Mapping[str, list[A
         if each.default is each.empty and name not in arguments:
             raise InputError(f"{synergy.upper()} needs the argument `{name}`.")
         for value in arguments.get(name, ()):
-            if each.annotation == Triple and not (np.shape(value) == (3,) and all(map(_is_number, value))):
+            if each.annotation == Triple and not (np.shape(value) == (3,) and all(map(is_number, value))):
                 raise InputError(f"`{name}` must be three numbers (x, y, z), not {value!r}.")
             scalar = each.annotation is float or (each.annotation == float | None and value is not None)
-            if scalar and not (_is_number(value) and value >= 0):
+            if scalar and not (is_number(value) and value >= 0):
                 raise InputError(f"`{name}` must be a number, zero or more, not {value!r}.")
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, Real) and math.isfinite(value)
 
 
 def _check_call(call: Call, trials: Sequence[Parameters], schemas: Schemas) -> None:

@@ -26,7 +26,8 @@ SCHEMAS: Schemas = {
 
 def values_with(schemas: Schemas) -> Mapping[str, list[str]]:
     """The features' values, where these are the schemas."""
-    return {**VALUES, "schema": list(schemas)}
+    own = {feature.name: list(feature.levels) for schema in schemas.values() for feature in schema.features}
+    return {**VALUES, "schema": list(schemas), **own}
 
 
 def schema_of(goal: FStruct, schemas: Schemas) -> Schema:
@@ -50,6 +51,7 @@ def link(schema: Schema, goal: FStruct, solid: Solid, rng: np.random.Generator) 
     """The parameters with which the schema's net pursues the goal."""
     shared: Parameters = {"repeats": int(goal.get("aspect") == "iterated")}
     shared |= {f"goal {feature}": goal.get(feature) for feature in MOTOR}
+    shared |= {f"goal {feature.name}": goal.get(feature.name) for feature in schema.features}
     if "posture" in goal:
         shared |= {POSTURE_ASKED.name: True, asked(goal["posture"]).name: True}
     return shared | schema.parameters(goal, solid, rng)

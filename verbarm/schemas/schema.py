@@ -1,7 +1,7 @@
 """A schema is one bundle: its net, its phases, its effect, and how to pose problems for it."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -10,11 +10,12 @@ import numpy as np
 from verbarm import display
 from verbarm.errors import InputError
 from verbarm.linking.features import FStruct
-from verbarm.linking.measuring import Phases
+from verbarm.linking.measuring import Phases, measure
+from verbarm.linking.own_feature import Feature, check_word
 from verbarm_sim.objects import SceneObject
 from verbarm_sim.recording import Recording
 from verbarm_sim.scene import Scene, Solid
-from verbarm_xschemas import Net
+from verbarm_xschemas import Firing, Net
 from verbarm_xschemas.net import Value
 
 Parameters = dict[str, Value]
@@ -56,16 +57,19 @@ class Schema:
     suits: Callable[[FStruct, Solid], bool] = lambda goal, solid: True
     # The share of generated scenarios, relative to other schemas.
     weight: float = 1.0
+    # Further linking features, which its goals may set and its episodes are measured for.
+    features: Sequence[Feature] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.net, Net):
             raise InputError(f"A schema needs a Net, as `build()` gives, not a {type(self.net).__name__}.")
-        if not self.name or self.name != "".join(self.name.casefold().split()):
-            raise InputError(f'A schema\'s name is one word in lower case, not "{self.name}".')
+        check_word("A schema's name", self.name)
         if not isinstance(self.phases, Phases):
             raise InputError(f"A schema's phases are a Phases, not a {type(self.phases).__name__}.")
         if not 0 < self.weight < math.inf:
             raise InputError(f"A schema's weight is a positive number, not {self.weight}.")
+        if not isinstance(self.features, Sequence) or not all(isinstance(f, Feature) for f in self.features):
+            raise InputError("A schema's features are a list of verbarm.Feature, as in `features=[HEIGHT]`.")
 
     def __repr__(self) -> str:
         return f"<Schema {self.name} of {len(self.net.transitions)} transitions>"
@@ -75,6 +79,7 @@ class Schema:
             "schema": self.name,
             "force and dur from": ", ".join(self.phases.effort),
             "accel and dir from": ", ".join(self.phases.motion),
+            "own features": ", ".join(feature.name for feature in self.features),
         }
         return display.facts(facts) + display.drawing(self.net)
 
@@ -82,6 +87,16 @@ class Schema:
     def name(self) -> str:
         """Its value of the feature `schema`."""
         return self.net.name
+
+    def measure(
+        self, posture: str | None, trace: Sequence[Firing], recording: Recording
+    ) -> tuple[FStruct, dict[str, float]]:
+        """An execution's linking features, and the quantities behind them. What never happened is unset."""
+        features, quantities = measure(self.name, posture, self.phases, trace, recording)
+        for feature in self.features if len(recording) > 1 else ():
+            if (quantity := feature.quantity(recording)) is not None:
+                features[feature.name], quantities[feature.name] = feature.level(quantity), quantity
+        return features, quantities
 
 
 def pick(rng: np.random.Generator, weights: Mapping[T, float]) -> T:
