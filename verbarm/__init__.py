@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from verbarm.informant import Informant as Informant
     from verbarm.learning import learn as learn
     from verbarm.linking.measuring import Phases as Phases
+    from verbarm.linking.own_feature import Feature as Feature
     from verbarm.nets import analyze as analyze
     from verbarm.neural.shruti.reasoner import Reasoner as Reasoner
     from verbarm.neural.shruti.reasoner import reason as reason
@@ -62,6 +63,7 @@ _HOMES = {
     "Camera": "verbarm_sim.render",
     "ConnectionistArm": "verbarm.connectionist",
     "Episode": "verbarm.episode",
+    "Feature": "verbarm.linking.own_feature",
     "Expert": "verbarm.envs.policies",
     "Setup": "verbarm.envs.setup",
     "WristControl": "verbarm.envs.wrist",

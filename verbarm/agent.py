@@ -12,8 +12,9 @@ from verbarm.informant import Informant, languages, names_a_file
 from verbarm.learning import shipped_path
 from verbarm.own_schemas import Own, with_own
 from verbarm.performing import Conditions
-from verbarm.session import Session, Thing
+from verbarm.session import Session
 from verbarm.sets.sampling import generator_for
+from verbarm.tabletop import Thing
 from verbarm.teaching import Demonstration, taught
 from verbarm.understanding import Understanding
 from verbarm_lexicon import Lexicon

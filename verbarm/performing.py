@@ -10,7 +10,6 @@ from verbarm.controlling import ENGINES, Controller
 from verbarm.episode import Episode
 from verbarm.errors import InputError, unknown
 from verbarm.linking.features import FStruct
-from verbarm.linking.measuring import measure
 from verbarm.schemas import SCHEMAS, Schemas, link, objection, schema_of
 from verbarm.schemas.schema import Parameters, Schema
 from verbarm.staging import cluttered, stage
@@ -99,7 +98,7 @@ class Performer:
             execution = self._run(schema, parameters)
             failure, trace = execution.failure, execution.trace
         recording = self._world.cut(target)
-        features, measurements = measure(schema.name, senses.posture, schema.phases, trace, recording)
+        features, measurements = schema.measure(senses.posture, trace, recording)
         failure = failure or schema.shortfall(goal, recording) or _astray(recording, destination)
         return Episode(goal, failure, features, measurements, trace, recording, schema.net)
 

@@ -67,7 +67,13 @@ class Understanding:
                 f'This lexicon obeys "{command}" with the schema {goal["schema"]},'
                 " which the arm was not given. Add it with --schema FILE or `schemas=`."
             )
-        goal = checked(goal, values_with(self._schemas))
+        values = values_with(self._schemas)
+        for name in goal.keys() - values.keys():
+            raise InputError(
+                f'This lexicon obeys "{command}" with the feature {name},'
+                " which no schema of the arm has. Add it with --schema FILE or `schemas=`."
+            )
+        goal = checked(goal, values)
         # A modifier has imposed a force if every offer has it, and the bare verb's do not.
         if (
             any(modifiers)
