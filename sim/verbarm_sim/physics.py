@@ -2,6 +2,7 @@
 
 import math
 import os
+import weakref
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
@@ -32,6 +33,7 @@ ROLLING_RESISTANCE = 0.0015  # m. Without it a ball that is nudged never stops.
 SPRING_PRELOAD = 0.3  # N, beyond what holds a slider up against its own weight.
 RUNNER_FRICTION = 0.4  # Of a drawer.
 OWN_GROUP = (64, 63)  # The links meet Bullet's six groups. Not pairing them with each other saves 5%.
+MOST_PRIMITIVES = 16  # Bullet silently drops any more from one body. Hulls have no such limit.
 FINGER_PAD = 0.004  # m. A soft fingertip resists twisting, so two of them can turn a bead.
 
 
@@ -51,11 +53,30 @@ bullet = _import_quietly()
 _idle_clients: list[int] = []  # Connecting takes 30 ms; emptying a client takes 1 and repeats as exactly.
 
 
+def _take_client() -> int:
+    try:
+        return _idle_clients.pop()
+    except IndexError:
+        client: int = bullet.connect(bullet.DIRECT)
+    if client < 0:
+        raise OSError("PyBullet has no room for another world. Close some, or use more processes.")
+    return client
+
+
+def _give_back(client: int) -> None:
+    bullet.resetSimulation(physicsClientId=client)
+    _idle_clients.append(client)
+
+
 class Physics:
     """One Bullet client, holding one body and one scene. Several can share a process."""
 
-    def __init__(self, skeleton: Skeleton, scene: Scene, angles: Sequence[float]) -> None:
-        self._client = _idle_clients.pop() if _idle_clients else bullet.connect(bullet.DIRECT)
+    def __init__(self, skeleton: Skeleton, scene: Scene, angles: Sequence[float], step: float) -> None:
+        self._client = _take_client()
+        self._give_back = weakref.finalize(self, _give_back, self._client)
+        self._give_back.atexit = False
+        self._skeleton, self._step, self._gains = skeleton, 0.0, [0.0]
+        self.pace(step)  # Before anything is built: Bullet stores a drawer's friction as an impulse per step.
         # Bullet's own renderer, which is never used, would mesh every collision shape that had no look.
         self._look = self._call(bullet.createVisualShape, bullet.GEOM_BOX, halfExtents=(1, 1, 1))
         masses = [solid.mass for solid in scene.objects if not solid.fixed]
@@ -87,16 +108,13 @@ class Physics:
             for number, slider in self._sliders.items()
         }
         self._joints = list(range(len(skeleton.links)))
-        self._skeleton, self._step, self._gains = skeleton, 0.0, [0.0]
         self._towering, self._near = towering, False
         self._palm = skeleton.index["palm"]
 
     def close(self) -> None:
         """Empty the client and hand it on. Nothing may be called afterwards."""
-        if self._client >= 0:
-            self._call(bullet.resetSimulation)
-            _idle_clients.append(self._client)
-            self._client = -1
+        self._give_back()
+        self._client = -1
 
     def pace(self, step: float) -> None:
         """Set the length of the coming steps, in seconds."""
@@ -184,6 +202,8 @@ class Physics:
     def _add_shapes(self, shapes: Sequence[Shape]) -> int:
         if any(shape.mesh for shape in shapes):
             return self._add_hulls(shapes)
+        if len(shapes) > MOST_PRIMITIVES:
+            raise ValueError(f"A solid has up to {MOST_PRIMITIVES} primitive shapes, not {len(shapes)}.")
         kinds = {
             "box": bullet.GEOM_BOX,
             "sphere": bullet.GEOM_SPHERE,

@@ -60,14 +60,13 @@ class World:
 
     def __init__(self, scene: Scene, *, steps_per_tick: int = STEPS_PER_TICK) -> None:
         self.scene = scene
-        self._physics = Physics(human(), scene, REST.tolist())
+        self._physics = Physics(human(), scene, REST.tolist(), TICK / steps_per_tick)
         self._commands = [RESTING]
         self._targets = np.tile(REST, (3, 1))  # The last three.
         self._disturbed = [-1] * len(scene.disturbances)
         self._lights, self._pressed = np.zeros((2, len(scene.objects)), bool)
         self._splines = {False: _spline(steps_per_tick), True: _spline(max(1, steps_per_tick // 2))}
         self._room = 0.0  # What is surely left between the body and anything else.
-        self._physics.pace(TICK / steps_per_tick)
         self._history = [self._observe(0, [])]
 
     def __enter__(self) -> Self:

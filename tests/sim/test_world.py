@@ -158,3 +158,17 @@ def test_long_steps_follow_the_same_path_as_short_ones(agent, monkeypatch):
     short = agent.do("pick up", "cube", seed=2).recording
     reach = slice(usual.touches["tick"][0])
     assert 0 < np.abs(usual.fingertips[reach] - short.fingertips[reach]).max() < 0.001
+
+
+def test_a_drawer_runs_alike_whatever_step_the_engine_last_took(agent):
+    def travel(steps_before):
+        with World(Scene(()), steps_per_tick=steps_before) as world:
+            world.step(RESTING)
+        return agent.do("pull", SceneObject("drawer", opened=0.0), seed=1).recording.object_joints
+
+    assert np.array_equal(travel(2), travel(8))
+
+
+def test_a_world_that_is_dropped_gives_its_engine_back():
+    clients = {World(Scene(()))._physics._client for _ in range(5)}
+    assert len(clients) == 1
