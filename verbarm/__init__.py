@@ -38,8 +38,9 @@ if TYPE_CHECKING:
     from verbarm.schemas import SCHEMAS as SCHEMAS
     from verbarm.schemas.schema import Schema as Schema
     from verbarm.session import Session as Session
+    from verbarm.sets.exchange import export_labels as export_labels
+    from verbarm.sets.exchange import import_labels as import_labels
     from verbarm.sets.generating import generate as generate
-    from verbarm.sets.labelling import import_labels as import_labels
     from verbarm.sets.labelling import label as label
     from verbarm.sets.rendering import render as render
     from verbarm.sets.scenario_set import ScenarioSet as ScenarioSet
@@ -90,7 +91,8 @@ _HOMES = {
     "info": "verbarm.sets.summary",
     "render": "verbarm.sets.rendering",
     "serve": "verbarm.workbench.server",
-    "import_labels": "verbarm.sets.labelling",
+    "export_labels": "verbarm.sets.exchange",
+    "import_labels": "verbarm.sets.exchange",
     "label": "verbarm.sets.labelling",
     "learn": "verbarm.learning",
     "learn_from": "verbarm.corpora",

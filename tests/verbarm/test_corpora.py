@@ -140,7 +140,7 @@ def stored(scenarios):
         query = (
             "SELECT scenario, speaker, source, trial, said, label FROM responses WHERE language = 'german'"
         )
-        return database.execute(query).fetchall()
+        return database.execute(f"{query} ORDER BY rowid").fetchall()
 
 
 def test_peoples_labels_are_stored_once_however_often_they_are_imported(scenarios, file):

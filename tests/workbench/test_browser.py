@@ -153,7 +153,9 @@ def test_a_study_resumes_on_a_phone_and_markup_stays_text(page, serve, bench):
     before = bench.labels.responses()
     page.get_by_label("Table").set_input_files(download.value.path())
     press(page, "Import")
-    expect(page.get_by_role("alert")).to_contain_text(f"Stored {len(before)} responses")
+    expect(page.get_by_role("alert")).to_contain_text(
+        f"Stored {sum(bool(each.label) for each in before)} labels"
+    )
     assert bench.labels.responses() == before
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 

@@ -16,7 +16,6 @@ from verbarm.workbench import gallery
 from verbarm.workbench.agreement import agreement, alpha
 from verbarm.workbench.bench import Bench
 from verbarm.workbench.choosing import STRATEGIES, next_clips
-from verbarm.workbench.exchange import export_labels, import_responses
 from verbarm.workbench.runs import Runs, Settings
 
 
@@ -147,14 +146,14 @@ def test_awkward_labels_stay_text_and_survive_export_and_import(client, enrol, b
         say(client, link, turn, label)
     say(client, link, 20)
     table = tmp_path / "labels.csv"
-    export_labels(bench, table)
+    verbarm.export_labels(bench.folder, table)
     assert client.get("/api/labels.csv").content == table.read_bytes()
     with table.open(encoding="utf-8-sig", newline="") as file:
         assert not any(cell.startswith(tuple("=+-@")) for row in csv.reader(file) for cell in row)
 
     other = Bench(shutil.copytree(small_set.folder, tmp_path / "other"))
     for _ in range(2):
-        import_responses(other, table)
+        verbarm.import_labels(other.folder, table)
         assert other.labels.responses() == bench.labels.responses()
     assert [label for *_, label in other.labels.said("zuna")] == labels
 
@@ -175,5 +174,5 @@ def test_a_table_with_a_bad_row_stores_nothing(client, bench, row, cause):
 
 def test_a_plain_table_is_read_as_label_from_reads_it(client, bench):
     reply = client.post("/api/labels.csv?language=Zuna", content="Scenario;Label\n3;Tu\n")
-    assert reply.json() == {"stored": 1}
+    assert reply.json() == {"labels": 1, "unlabelled": 0}
     assert bench.labels.said("zuna") == [("sc000003", "person", "tu")]

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import verbarm
 from verbarm.cli.app import app
-from verbarm.workbench import exchange
+from verbarm.workbench import coding
 from verbarm.workbench.studies import counterbalanced, create_study
 
 
@@ -60,8 +60,8 @@ def test_answers_are_kept_verbatim_and_coded_later(client, enrol, bench):
 
     assert "in a study" in client.post(f"{enrol('ana')}/undo", json={"turn": seen[1]["clip"]}).text
     assert not bench.labels.said("zuna")
-    (waiting,) = exchange.utterances(bench, "zuna")
-    exchange.code(bench, "zuna", waiting["said"], "push hard")
+    (waiting,) = coding.utterances(bench, "zuna")
+    coding.code(bench, "zuna", waiting["said"], "push hard")
     say(bo, 0, "practice"), say(bo, 1, sentence)
     assert bench.labels.said("zuna") == [
         (study.order(0)[1], "ana", "push hard"),
@@ -92,6 +92,6 @@ def test_a_study_goes_offline_and_its_answer_sheet_comes_back(bench, tmp_path):
     (filled := tmp_path / "answers.csv").write_text(
         sheet.replace("bo,1,002.mp4,,", "bo,1,002.mp4,He Shoves,tu")
     )
-    assert run("labels", "import", filled) == {"responses": 1}
+    assert run("labels", "import", filled) == {"labels": {"tu": 1}, "unlabelled": 3}
     assert bench.labels.said("zuna") == [(scenario, "bo", "tu")]
     assert run("labels", "export", "--out", tmp_path / "out.csv", "--source", "person")["responses"] == 1

@@ -53,9 +53,7 @@ def export_labels(
     json: Json = False,
 ) -> None:
     """Write every response: who said what of which scenario, and its label."""
-    from verbarm.workbench import exchange
-
-    count = exchange.export_labels(_bench(folder), out, language=language, source=source)
+    count = verbarm.export_labels(folder, out, language=language, source=source)
     report(json, {"table": out, "responses": count}, f"Wrote {count} responses to {out}.")
 
 
@@ -68,10 +66,11 @@ def import_labels(
     json: Json = False,
 ) -> None:
     """Store a table's responses, in place of what the same speakers said of the same scenarios."""
-    from verbarm.workbench import exchange
-
-    count = exchange.import_responses(_bench(folder), table, language)
-    report(json, {"responses": count}, f"Stored {count} responses.")
+    counts = verbarm.import_labels(folder, table, language)
+    unlabelled = counts.pop(None, 0)
+    text = f"Stored {counts.total()} labels."
+    text += f" {unlabelled} rows have none; whatever was said in them is kept, for coding." * bool(unlabelled)
+    report(json, {"labels": counts, "unlabelled": unlabelled}, text)
 
 
 def create(

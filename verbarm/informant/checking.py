@@ -6,12 +6,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
-
 from verbarm.describing import described
 from verbarm.errors import InputError, unknown
 from verbarm.informant.vocabulary import VERB_SLOTS, Modifier, Usage, Vocabulary
 from verbarm.informant.watching import WAYS, Impression
+from verbarm.toml_files import respelt, validated
 from verbarm_sim.objects import SceneObject, kinds
 
 MOST_SLOTS = 6  # As many as a lexicon can have.
@@ -39,47 +38,17 @@ class _File:
 
 def well_formed(table: Mapping[str, Any]) -> dict[str, Any]:
     """The file's table with its text in standard spelling, if it has the right keys and types."""
-    standard: dict[str, Any] = {
-        key.lower(): value if key.lower() in ("extends", "separator") else _standard(value)
-        for key, value in table.items()
+    standard = respelt(table, keys=_spelt, texts=_spelt)
+    standard |= {
+        key.lower(): value for key, value in table.items() if key.lower() in ("extends", "separator")
     }
-    try:
-        TypeAdapter(_File).validate_python(standard)
-    except ValidationError as error:
-        # A misspelt key is also a missing one, and the spelling is the cause.
-        raise _explained(min(error.errors(), key=lambda each: each["type"] == "missing")) from error
-    return standard
+    validated(standard, _File, {"applies": 'a list of lists of notions, such as [["dragged", "away"]]'})
+    return dict(standard)
 
 
-def _standard(value: Any) -> Any:
+def _spelt(text: str) -> str:
     """Letter case, spacing and Unicode form do not matter, as they do not to a lexicon."""
-    if isinstance(value, str):
-        return unicodedata.normalize("NFC", " ".join(value.lower().split()))
-    if isinstance(value, list):
-        return list(map(_standard, value))
-    if not isinstance(value, dict):
-        return value
-    standard = {_standard(key): _standard(each) for key, each in value.items()}
-    if len(standard) < len(value):
-        raise InputError(f"A key is given twice, in different spellings, among {list(value)}.")
-    return standard
-
-
-def _explained(problem: Any) -> InputError:
-    """One of pydantic's errors, in the file's own terms."""
-    where, table = problem["loc"], ""
-    holder: Any = _File
-    if len(where) > 2 and where[0] in ("verbs", "modifiers"):
-        holder = Usage if where[0] == "verbs" else Modifier
-        where, table = where[2:], f"[[{where[0]}]] number {where[1] + 1}: "
-    if problem["type"] == "unexpected_keyword_argument":
-        return InputError(f"{table}{unknown('key', where[0], (each.name for each in fields(holder)))}")
-    if problem["type"] == "missing":
-        return InputError(f"{table}`{where[0]}` is missing.")
-    if where[0] == "applies":
-        return InputError(f'{table}`applies` is a list of lists of notions, such as [["dragged", "away"]].')
-    cause = "It should be a list" if problem["type"] in ("sequence_str", "tuple_type") else problem["msg"]
-    return InputError(f"{table}`{where[0]}` cannot have {problem['input']!r:.60}. {cause}.")
+    return unicodedata.normalize("NFC", " ".join(text.lower().split()))
 
 
 def check(vocabulary: Vocabulary) -> None:

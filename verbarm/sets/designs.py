@@ -3,6 +3,7 @@
 import logging
 import math
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from os import PathLike
@@ -11,7 +12,7 @@ from typing import Any
 
 from verbarm.describing import described, names_a_file
 from verbarm.errors import InputError, choose
-from verbarm.linking.features import MOTOR, FStruct, checked
+from verbarm.linking.features import WORLD, FStruct, checked
 from verbarm.scenes import MOST_YAW, REACH
 from verbarm.schemas import Schemas, values_with
 from verbarm.tables import MISSING, Row, Table, read_table
@@ -21,11 +22,10 @@ from verbarm_sim.scene import TABLE
 
 MOST_CLIPS = 10_000
 PLACE = (0.52, -0.15)  # m: where there is room to move an object in every direction.
-FEATURES = (*MOTOR, "contact")
 NUMBERS = ("mass", "friction", "size", "x", "y", "yaw", "opened", "seed")
 SWITCHES = ("lying", "on_stand", "lamp")
 NOTES = ("condition", "item", "list", "block", "note", "notes", "comment")  # Kept without a warning.
-COLUMNS = ("name", "command", *FEATURES, "object", "colour", "material", *NUMBERS, *SWITCHES)
+COLUMNS = ("name", "command", "object", "colour", "material", *NUMBERS, *SWITCHES)  # Beside the features.
 SYNONYMS = {
     "clip": "name",
     "id": "name",
@@ -58,9 +58,15 @@ class Clip:
     seed: int | None
 
 
+def features_of(schemas: Schemas) -> list[str]:
+    """The features that a design may list."""
+    return [*(name for name in values_with(schemas) if name not in WORLD), "contact"]
+
+
 def read_design(path: str | PathLike[str], schemas: Schemas) -> tuple[Table, list[Clip]]:
     """The table with its columns in standard spelling, and its clips. A fault is reported with its row."""
-    table = _standard(read_table(path, expected=(*COLUMNS, *SYNONYMS, *NOTES)))
+    known = (*COLUMNS, *features_of(schemas))
+    table = _standard(read_table(path, expected=(*known, *SYNONYMS, *NOTES)), known)
     if "name" not in table.columns:
         raise InputError(f'{table.path} needs a column "name", with a name for each clip.')
     if len(table.rows) > MOST_CLIPS:
@@ -78,14 +84,14 @@ def read_design(path: str | PathLike[str], schemas: Schemas) -> tuple[Table, lis
     return table, list(clips.values())
 
 
-def _standard(table: Table) -> Table:
+def _standard(table: Table, known: Collection[str]) -> Table:
     names: dict[str, str] = {}
     for column in table.columns:
         name = re.sub("[ -]", "_", column)
-        name = SYNONYMS.get(name, name)
-        if name not in COLUMNS:
+        name = name if name in known else SYNONYMS.get(name, name)
+        if name not in known:
             name = column
-            _accept_as_note(table.path, column)
+            _accept_as_note(table.path, column, known)
         if name in names.values():
             raise InputError(f'{table.path} has two columns that mean "{name}".')
         names[column] = name
@@ -95,13 +101,13 @@ def _standard(table: Table) -> Table:
     return replace(table, columns=tuple(names.values()), rows=rows)
 
 
-def _accept_as_note(path: Path, column: str) -> None:
+def _accept_as_note(path: Path, column: str, known: Collection[str]) -> None:
     """A heading such as "mas" or "mass (kg)" was meant to count, so it must not be passed over."""
     if column in NOTES or column.startswith("#"):
         return
     first = re.split(r"[\W_]", column)[0]
-    near = get_close_matches(column, [*COLUMNS, *SYNONYMS], 1, MISSPELT) or [first]
-    if (meant := SYNONYMS.get(near[0], near[0])) in COLUMNS:
+    near = get_close_matches(column, [*known, *SYNONYMS], 1, MISSPELT) or [first]
+    if (meant := SYNONYMS.get(near[0], near[0])) in known:
         raise InputError(
             f'{path}: Unknown column "{column}". Did you mean "{meant}"? Numbers are in SI units,'
             " and a heading that starts with # is a note."
@@ -124,7 +130,7 @@ def _clip(row: Row, numbers: dict[str, Any], folder: Path, schemas: Schemas) -> 
         for column in (*SWITCHES, "contact")
         if column in cells
     }
-    features = checked({key: (cells | truths).get(key) for key in FEATURES}, values_with(schemas))
+    features = checked({key: (cells | truths).get(key) for key in features_of(schemas)}, values_with(schemas))
     truths.pop("contact", None)
     if "elbow" in features:
         raise InputError("the elbow follows from the direction and cannot be chosen. Give dir instead")

@@ -1,4 +1,8 @@
-"""A set's labels: one row for each response, in SQLite."""
+"""A set's labels: one row for each response, in SQLite.
+
+The file keeps SQLite's rollback journal. A write-ahead log would not work in a network folder, and a copy of
+the file alone could lack the latest answers.
+"""
 
 import sqlite3
 import threading
@@ -9,14 +13,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verbarm.errors import InputError
+from verbarm.sets.tidying import name_of
 
 FORMAT_VERSION = 1
 INFORMANT = "informant"
+SOURCES = ("person", "model")
 PATIENCE = 60.0  # s to wait while another process writes.
 _TURN = threading.RLock()  # Threads queue here. In SQLite they would poll, and some would starve.
 
-_TABLE = """
-CREATE TABLE responses (
+_SCHEMA = (
+    """CREATE TABLE IF NOT EXISTS responses (
     scenario TEXT NOT NULL,
     language TEXT NOT NULL,
     speaker TEXT NOT NULL,
@@ -25,8 +31,12 @@ CREATE TABLE responses (
     trial INTEGER NOT NULL,
     said TEXT NOT NULL,
     label TEXT
+)""",
+    "CREATE INDEX IF NOT EXISTS by_scenario ON responses (scenario, language, speaker)",
+    "CREATE INDEX IF NOT EXISTS by_speaker ON responses (language, speaker, trial)",
 )
-"""
+# A commit deletes the journal. Without EXTRA that is not synced, and a power cut could undo the commit.
+_DURABLE = "PRAGMA synchronous = EXTRA", "PRAGMA fullfsync = ON"  # The second is for macOS.
 
 
 class Response(NamedTuple):
@@ -47,13 +57,30 @@ def timestamp() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
+def insert(database: sqlite3.Connection, responses: Iterable[Response]) -> None:
+    """Store responses beside those that there are."""
+    database.executemany("INSERT INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?)", responses)
+
+
 def put(database: sqlite3.Connection, responses: Collection[Response]) -> None:
     """Store responses in place of what the same speakers said of the same scenarios."""
     database.executemany(
         "DELETE FROM responses WHERE scenario = ? AND language = ? AND speaker = ?",
         {each[:3] for each in responses},
     )
-    database.executemany("INSERT INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?)", responses)
+    insert(database, responses)
+
+
+def next_trial(database: sqlite3.Connection, language: str, speaker: str) -> int:
+    """The number that follows a speaker's last trial."""
+    query = "SELECT coalesce(max(trial) + 1, 0) FROM responses WHERE language = ? AND speaker = ?"
+    return int(database.execute(query, (language, speaker)).fetchone()[0])
+
+
+def codes(database: sqlite3.Connection, language: str) -> dict[str, str]:
+    """What people have said in a language, and the label that it was last coded as."""
+    query = "SELECT said, label FROM responses WHERE language = ? AND source = 'person' AND label IS NOT NULL"
+    return dict(database.execute(f"{query} ORDER BY rowid", (language,)))
 
 
 class LabelStore:
@@ -64,55 +91,58 @@ class LabelStore:
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
-        """All or nothing. Once the block has ended, what it wrote is on the disk."""
+        """All or nothing. Once the block has ended, what it wrote is on the disk. Reading writes nothing."""
         try:
-            with _TURN, closing(sqlite3.connect(self.path, timeout=PATIENCE)) as database, database:
+            with _TURN, closing(self._connect(write)) as database, database:
                 # A reader that turned into a writer would be refused at once if another process were writing.
                 database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 (version,) = database.execute("PRAGMA user_version").fetchone()
                 if version > FORMAT_VERSION:
                     raise InputError(f"{self.path} has format version {version}. Upgrade verbarm to open it.")
-                if version == 0:
-                    database.execute(_TABLE)
+                for statement in _SCHEMA if write or not version else ():
+                    database.execute(statement)
+                if not version:
                     database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
                 yield database
         except sqlite3.DatabaseError as error:
             raise InputError(f"Cannot use {self.path}: {error}.") from error
 
+    def _connect(self, write: bool) -> sqlite3.Connection:
+        begun = self.path.exists() and self.path.stat().st_size
+        database = sqlite3.connect(self.path if write or begun else ":memory:", timeout=PATIENCE)
+        for pragma in _DURABLE if write else ():
+            database.execute(pragma)
+        return database
+
     def create(self) -> None:
         """Make the file, if it is not there."""
-        with self.transaction():
+        with self.transaction(write=True):
             pass
 
     def replace_informants(self, language: str, labels: Iterable[tuple[str, str | None]]) -> None:
         """Store the informant's (scenario, label) pairs in place of its earlier ones. Others' stay."""
-        now = timestamp()
-        rows = [
-            (name, language, INFORMANT, now, trial, label or "", label)
+        language, now = name_of("language", language), timestamp()
+        responses = [
+            Response(name, language, INFORMANT, "model", now, trial, label or "", label)
             for trial, (name, label) in enumerate(labels)
         ]
         with self.transaction(write=True) as database:
-            database.execute(
-                "DELETE FROM responses WHERE language = ? AND speaker = ?", (language, INFORMANT)
-            )
-            database.executemany("INSERT INTO responses VALUES (?, ?, ?, 'model', ?, ?, ?, ?)", rows)
+            query = "DELETE FROM responses WHERE language = ? AND speaker = ?"
+            database.execute(query, (language, INFORMANT))
+            insert(database, responses)
 
     def add(self, language: str, speaker: str, source: str, labels: Mapping[str, str]) -> None:
         """Store a speaker's label for each of these scenarios, in place of any that the speaker gave it."""
-        now = timestamp()
+        language, speaker, now = name_of("language", language), name_of("speaker", speaker), timestamp()
+        if speaker == INFORMANT:
+            raise InputError(f'The speaker "{INFORMANT}" is verbarm\'s own. Choose another name.')
         with self.transaction(write=True) as database:
-            where = "WHERE language = ? AND speaker = ?"
-            earlier = database.execute(
-                f"SELECT rowid, scenario, trial FROM responses {where}", (language, speaker)
-            ).fetchall()
-            replaced = [(row,) for row, name, _ in earlier if name in labels]
-            first = max((trial + 1 for *_, trial in earlier), default=0)
-            rows = [
-                (name, language, speaker, source, now, trial, label, label)
-                for trial, (name, label) in enumerate(labels.items(), first)
+            numbered = enumerate(labels.items(), next_trial(database, language, speaker))
+            responses = [
+                Response(name, language, speaker, source, now, trial, label, label)
+                for trial, (name, label) in numbered
             ]
-            database.executemany("DELETE FROM responses WHERE rowid = ?", replaced)
-            database.executemany("INSERT INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            put(database, responses)
 
     def of(self, language: str) -> dict[str, list[str]]:
         """The labels that `heard` gives, by scenario."""
@@ -120,23 +150,6 @@ class LabelStore:
         for scenario, _, label in self.heard(language):
             labels.setdefault(scenario, []).append(label)
         return labels
-
-    def add_peoples(self, language: str, responses: Iterable[tuple[str, str, str, str]]) -> None:
-        """Store (scenario, speaker, said, label) rows, all or none, over those speakers' earlier ones."""
-        now, rows = timestamp(), list(responses)
-        given = {(name, speaker) for name, speaker, *_ in rows}
-        with self.transaction(write=True) as database:
-            query = "SELECT rowid, scenario, speaker, trial FROM responses WHERE language = ?"
-            trials: dict[str, int] = {}
-            for row, name, speaker, trial in database.execute(query, (language,)).fetchall():
-                if (name, speaker) in given:
-                    database.execute("DELETE FROM responses WHERE rowid = ?", (row,))
-                else:
-                    trials[speaker] = max(trials.get(speaker, -1), trial)
-            for name, speaker, said, label in rows:
-                trials[speaker] = trials.get(speaker, -1) + 1
-                values = (name, language, speaker, now, trials[speaker], said, label)
-                database.execute("INSERT INTO responses VALUES (?, ?, ?, 'person', ?, ?, ?, ?)", values)
 
     def heard(self, language: str) -> list[tuple[str, str, str]]:
         """The (scenario, speaker, label) rows that count in a language: people's alone, if there are any.
@@ -147,7 +160,7 @@ class LabelStore:
             "SELECT scenario, speaker, label FROM responses"
             " WHERE language = ? AND source = ? AND label IS NOT NULL ORDER BY rowid"
         )
-        language = language.strip().casefold()
+        language = name_of("language", language)
         with self.transaction() as database:
             if people := database.execute(query, (language, "person")).fetchall():
                 return people
@@ -159,7 +172,7 @@ class LabelStore:
         """Every (scenario, speaker, label) in a language."""
         query = "SELECT scenario, speaker, label FROM responses WHERE language = ? AND label IS NOT NULL"
         with self.transaction() as database:
-            return database.execute(f"{query} ORDER BY rowid", (language.strip().casefold(),)).fetchall()
+            return database.execute(f"{query} ORDER BY rowid", (name_of("language", language),)).fetchall()
 
     def counts(self) -> list[tuple[str, str, str, int]]:
         """How many labels there are for each language, speaker and source."""

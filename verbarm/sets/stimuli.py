@@ -17,7 +17,7 @@ from verbarm.own_schemas import Own, listed
 from verbarm.performing import Conditions, Performer
 from verbarm.session import Thing
 from verbarm.sets.cameras import camera_fields
-from verbarm.sets.designs import FEATURES, PLACE, Clip, read_design
+from verbarm.sets.designs import PLACE, Clip, features_of, read_design
 from verbarm.sets.fingerprints import digest, fingerprint
 from verbarm.sets.sampling import fits, generator_for
 from verbarm.sets.scenario_set import ScenarioSet
@@ -90,7 +90,7 @@ def generate_design(
     informant = Informant(agent.language) if agent.language in languages() else None
     perform = partial(_performed, conditions, informant)
     plan = Plan(len(clips), manifest, lambda number: clips[number].name, stimuli.__getitem__, perform, True)
-    report = partial(_report, table.columns)
+    report = partial(_report, table.columns, features_of(conditions.schemas))
     return write(plan, Path(out), jobs=jobs, cluster=cluster, progress=progress, finish=report)
 
 
@@ -202,9 +202,9 @@ def _performed(conditions: Conditions, informant: Informant | None, stimulus: St
     return episode, {"command": command, "obeyed": obeyed, "design": stimulus.cells, "flags": flags}
 
 
-def _report(columns: Sequence[str], scenarios: ScenarioSet, scratch: Path) -> None:
+def _report(columns: Sequence[str], features: Sequence[str], scenarios: ScenarioSet, scratch: Path) -> None:
     """The design again, with each row's movie, its flags, and what was measured."""
-    added = ["movie", "flagged", "flags", *(f"measured_{name}" for name in FEATURES)]
+    added = ["movie", "flagged", "flags", *(f"measured_{name}" for name in features)]
     columns = [column for column in columns if column not in added]
     rows = (
         [
@@ -212,7 +212,7 @@ def _report(columns: Sequence[str], scenarios: ScenarioSet, scratch: Path) -> No
             each.movie and each.movie.relative_to(scenarios.folder).as_posix(),
             str(bool(each.flags)).lower(),
             "; ".join(each.flags),
-            *map(each.features.get, FEATURES),
+            *map(each.features.get, features),
         ]
         for each in scenarios
     )

@@ -12,12 +12,9 @@ from verbarm.workbench.catalogue import Catalogue
 OWN_FOLDER = "workbench"
 
 _TABLES = """
-CREATE INDEX IF NOT EXISTS by_scenario ON responses (scenario, language, speaker)
-CREATE INDEX IF NOT EXISTS by_speaker ON responses (language, speaker)
 CREATE TABLE IF NOT EXISTS rewrites AS SELECT 0 AS count
 CREATE TRIGGER IF NOT EXISTS deleted AFTER DELETE ON responses BEGIN {rewritten}; END
 CREATE TRIGGER IF NOT EXISTS updated AFTER UPDATE ON responses BEGIN {rewritten}; END
-CREATE TABLE IF NOT EXISTS languages (name PRIMARY KEY, slots, separator)
 CREATE TABLE IF NOT EXISTS speakers (key UNIQUE, language, name, study, place, strategy, {one_each})
 CREATE TABLE IF NOT EXISTS studies (name PRIMARY KEY, design)
 CREATE TABLE IF NOT EXISTS trials (study, speaker, trial, scenario, said, seconds, time, {one_answer})

@@ -7,11 +7,11 @@ from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
 from verbarm.errors import InputError
+from verbarm.sets.exchange import escaped
 from verbarm.storage import atomically
 from verbarm.tables import write_table
 from verbarm.workbench import films
 from verbarm.workbench.bench import Bench
-from verbarm.workbench.exchange import escaped
 from verbarm.workbench.speakers import enrolled
 from verbarm.workbench.studies import study_named
 
@@ -53,14 +53,15 @@ def export_trials(bench: Bench, name: str, out: str | PathLike[str]) -> Path:
     """Write a table of every trial, warm-ups included, with what was typed, its code, and the time taken."""
     study = study_named(bench, name)
     query = """
-        SELECT t.speaker, t.trial, t.trial < ?, t.scenario, t.said, iif(t.trial < ?, NULL, r.label),
-            t.seconds, t.time
-        FROM trials t LEFT JOIN responses r
-            ON r.scenario = t.scenario AND r.language = ? AND r.speaker = t.speaker
-        WHERE study = ? ORDER BY t.speaker, t.trial
+        SELECT speaker, trial, trial < ?, scenario, said, (
+            SELECT group_concat(label, '; ') FROM responses r
+            WHERE (r.scenario, r.language, r.speaker) = (t.scenario, ?, t.speaker)
+            AND (r.trial, r.time) = (t.trial, t.time)
+        ), seconds, time
+        FROM trials t WHERE study = ? ORDER BY speaker, trial
     """
     with bench.labels.transaction() as database:
-        values = len(study.warm_ups), len(study.warm_ups), study.language, study.name
+        values = len(study.warm_ups), study.language, study.name
         rows = database.execute(query, values).fetchall()
     header = ["speaker", "trial", "warm_up", "scenario", "said", "label", "seconds", "time"]
     return write_table(out, header, (map(escaped, row) for row in rows))

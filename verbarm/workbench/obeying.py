@@ -7,10 +7,10 @@ from tempfile import TemporaryDirectory
 from verbarm.agent import Agent
 from verbarm.errors import InputError, choose
 from verbarm.sets.labels import timestamp
+from verbarm.sets.wording import label_of
 from verbarm.workbench.bench import Bench
 from verbarm.workbench.teaching import Attempt, Corrected, attempts, taught
 from verbarm.workbench.training import lexicon_path, trained, untaught_path
-from verbarm.workbench.wording import label_of
 from verbarm_lexicon import Lexicon
 from verbarm_sim.objects import kinds
 

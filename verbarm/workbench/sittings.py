@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from verbarm.errors import InputError
-from verbarm.sets.labels import Response, put, timestamp
+from verbarm.sets.labels import Response, next_trial, put, timestamp
+from verbarm.sets.wording import Slots, slots_of
 from verbarm.workbench.bench import Bench
 from verbarm.workbench.catalogue import NONE
 from verbarm.workbench.choosing import next_clips
 from verbarm.workbench.films import OWN_VIEW
 from verbarm.workbench.speakers import Speaker
 from verbarm.workbench.studies import TEXTS
-from verbarm.workbench.wording import Slots, slots_of
 
 
 class Sitting:
@@ -29,8 +29,9 @@ class Sitting:
     def state(self) -> dict[str, Any]:
         """The clip to show, the one after it, and the speaker's words for each slot, commonest first."""
         bench, speaker = self._bench, self._speaker
-        catalogue, slots = bench.catalogue, slots_of(bench, speaker.language)
+        catalogue, slots = bench.catalogue, slots_of(bench.labels, speaker.language)
         own = bench.labels.responses(language=speaker.language, speaker=speaker.name)
+        own.sort(key=lambda each: (each.time, each.trial))  # An imported table may be in any order.
         done = set(catalogue.numbers({each.scenario for each in own}))
         self._queue = [number for number in self._queue if number not in done] or self._chosen(
             own, done, slots
@@ -64,10 +65,9 @@ class Sitting:
         """Store the words for a clip, or a pass if there are none. Sending them twice does no harm."""
         bench, (_, language, name, *_) = self._bench, self._speaker
         scenario = self._changeable(turn)
-        said, label = slots_of(bench, language).written(words) if words else ("", None)
+        said, label = slots_of(bench.labels, language).written(words) if words else ("", None)
         with bench.labels.transaction(write=True) as database:
-            query = "SELECT coalesce(max(trial) + 1, 0) FROM responses WHERE language = ? AND speaker = ?"
-            (trial,) = database.execute(query, (language, name)).fetchone()
+            trial = next_trial(database, language, name)
             put(database, [Response(scenario, language, name, "person", timestamp(), trial, said, label)])
 
     def undo(self, turn: int) -> list[str]:
@@ -81,7 +81,7 @@ class Sitting:
             query = "DELETE FROM responses WHERE scenario = ? AND language = ? AND speaker = ?"
             database.execute(query, (scenario, language, name))
         self._queue = [turn, *(number for number in self._queue if number != turn)]
-        return slots_of(bench, language).boxes(given[-1]) or []
+        return slots_of(bench.labels, language).boxes(given[-1]) or []
 
     def _changeable(self, turn: int) -> str:
         scenario, speaker = self._bench.catalogue.name(turn), self._speaker

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from verbarm.errors import InputError, choose
 from verbarm.sets.labels import INFORMANT
+from verbarm.sets.tidying import name_of
 from verbarm.workbench.bench import Bench
 from verbarm.workbench.choosing import STRATEGIES
-from verbarm.workbench.wording import name_of
 
 KEY_BYTES = 16
 

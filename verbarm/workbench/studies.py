@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from verbarm.errors import InputError, choose, unknown
-from verbarm.sets.labels import Response, put, timestamp
+from verbarm.sets.labels import Response, codes, insert, timestamp
 from verbarm.sets.sampling import generator_for, terms_of
+from verbarm.sets.tidying import name_of, tidy
+from verbarm.sets.wording import LONGEST_ANSWER
 from verbarm.workbench.bench import Bench
 from verbarm.workbench.catalogue import NONE, Catalogue
 from verbarm.workbench.films import VIEWS
 from verbarm.workbench.speakers import Speaker
-from verbarm.workbench.wording import LONGEST_ANSWER, name_of, tidy
 
 MOST_CLIPS = 1000
 LONGEST_TEXT = 5000  # characters
@@ -183,7 +184,10 @@ class StudySitting:
         return clip in self._numbers
 
     def answer(self, turn: int, words: Sequence[str], seconds: float | None = None) -> None:
-        """Store a trial exactly as it was typed. What has been coded before is coded in the same way."""
+        """Store a trial exactly as it was typed. What has been coded before is coded in the same way.
+
+        The speaker's answers elsewhere, such as in a pilot with the same clips, stay.
+        """
         verbatim, (_, language, name, study, *_) = " ".join(words), self._speaker
         said, now = tidy(verbatim, "The answer", LONGEST_ANSWER), timestamp()
         with self._bench.labels.transaction(write=True) as database:
@@ -197,22 +201,19 @@ class StudySitting:
             trial = study, name, turn, scenario, verbatim, seconds, now
             database.execute("INSERT INTO trials VALUES (?, ?, ?, ?, ?, ?, ?)", trial)
             if turn >= len(self._study.warm_ups):
-                query = (
-                    "SELECT max(label) FROM responses WHERE language = ? AND said = ? AND source = 'person'"
-                )
-                (label,) = database.execute(query, (language, said)).fetchone()
-                put(database, [Response(scenario, language, name, "person", now, turn, said, label)])
+                label = codes(database, language).get(said)
+                insert(database, [Response(scenario, language, name, "person", now, turn, said, label)])
 
     def undo(self, turn: int) -> list[str]:
         """Take back the last answer, and give it."""
         _, language, name, study, *_ = self._speaker
         with self._bench.labels.transaction(write=True) as database:
             own = "FROM trials WHERE study = ? AND speaker = ?"
-            last = database.execute(f"SELECT trial, said {own} ORDER BY trial DESC", (study, name)).fetchone()
+            query = f"SELECT trial, said, time {own} ORDER BY trial DESC"
+            last = database.execute(query, (study, name)).fetchone()
             if not last or last[0] != turn:
                 raise InputError("Only the last answer can be taken back.")
             database.execute(f"DELETE {own} AND trial = ?", (study, name, turn))
-            if turn >= len(self._study.warm_ups):
-                query = "DELETE FROM responses WHERE scenario = ? AND language = ? AND speaker = ?"
-                database.execute(query, (self._order[turn], language, name))
+            query = "DELETE FROM responses WHERE (scenario, language, speaker, trial, time) = (?, ?, ?, ?, ?)"
+            database.execute(query, (self._order[turn], language, name, turn, last[2]))
         return [last[1]]

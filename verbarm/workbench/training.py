@@ -17,11 +17,12 @@ from verbarm.informant import Informant, languages
 from verbarm.learning import learn
 from verbarm.sets.labels import INFORMANT, Response, timestamp
 from verbarm.sets.sampling import generator_for
+from verbarm.sets.tidying import name_of
+from verbarm.sets.wording import slots_of
 from verbarm.storage import atomically
 from verbarm.validating import FOLDS, MOST_FOLDS, Item, pairs, relearned, trials
 from verbarm.workbench.bench import Bench
 from verbarm.workbench.teaching import attempts, taught
-from verbarm.workbench.wording import name_of, slots_of
 from verbarm_lexicon import Lexicon
 
 FORMAT_VERSION = 1
@@ -82,7 +83,7 @@ def train(
     if names == [INFORMANT] and language in languages():
         options = Informant(language).spelling
     else:
-        options = slots_of(bench, language).options(responses)
+        options = slots_of(bench.labels, language).options(responses)
     lexicon = learn(pairs(items), method=method, **options)
 
     if split == "clips":

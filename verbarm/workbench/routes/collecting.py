@@ -13,7 +13,8 @@ from pydantic import BaseModel, Field
 from verbarm.errors import InputError
 from verbarm.informant import languages
 from verbarm.linking.features import VALUES
-from verbarm.workbench import exchange, fieldwork, gallery, speakers, studies, wording
+from verbarm.sets import exchange, wording
+from verbarm.workbench import coding, fieldwork, gallery, speakers, studies
 from verbarm.workbench.agreement import agreement
 from verbarm.workbench.bench import Bench
 from verbarm.workbench.choosing import STRATEGIES
@@ -143,14 +144,14 @@ def _labelling(router: APIRouter, bench: Bench) -> None:
     def language(language: str) -> Any:
         own = [each for each in speakers.enrolled(bench) if each.language == language and not each.study]
         return {
-            "slots": wording.slots_of(bench, language),
+            "slots": wording.slots_of(bench.labels, language) if language else wording.Slots(),
             "speakers": [each._asdict() for each in own],
             "words": bench.catalogue.words(language),
         }
 
     @router.post("/slots")
     def slots(asked: Boxes) -> None:
-        wording.set_slots(bench, asked.language, asked.slots, asked.separator)
+        wording.set_slots(bench.labels, asked.language, asked.slots, asked.separator)
 
     @router.post("/speakers")
     def enrol(asked: Enrolment) -> Any:
@@ -169,25 +170,29 @@ def _labelling(router: APIRouter, bench: Bench) -> None:
 
     @router.get("/utterances")
     def utterances(language: str) -> Any:
-        return exchange.utterances(bench, language)
+        return coding.utterances(bench, language)
 
     @router.post("/code")
     def code(asked: Coding) -> Any:
-        return {"coded": exchange.code(bench, asked.language, asked.said, asked.label)}
+        return {"coded": coding.code(bench, asked.language, asked.said, asked.label)}
 
     @router.get("/labels.csv")
     def export(language: str | None = None, source: str | None = None) -> Any:
-        write = partial(exchange.export_labels, bench, language=language, source=source)
+        write = partial(exchange.export_labels, bench.catalogue.scenarios, language=language, source=source)
         return download("labels.csv", "text/csv", write)
 
     @router.post("/labels.csv")
     async def import_(request: Request, language: str | None = None) -> Any:
+        return await run_in_threadpool(stored, await request.body(), language)
+
+    def stored(table: bytes, language: str | None) -> Any:
         with TemporaryDirectory() as scratch:
-            (path := Path(scratch, "table.csv")).write_bytes(await request.body())
+            (path := Path(scratch, "table.csv")).write_bytes(table)
             try:
-                return {"stored": await run_in_threadpool(exchange.import_responses, bench, path, language)}
+                counts = exchange.import_labels(bench.catalogue.scenarios, path, language)
             except InputError as error:
                 raise InputError(str(error).replace(str(path), "The table")) from error
+        return {"unlabelled": counts.pop(None, 0), "labels": counts.total()}
 
 
 def _studying(router: APIRouter, bench: Bench, studio: Studio) -> None:

@@ -68,10 +68,10 @@ function exporting() {
 
 function importing(changed) {
   const upload = async ({ language, file }) => {
-    const { stored } = await (await request(url("/api/labels.csv", { language }), { method: "POST", body: file })).json();
+    const { labels, unlabelled } = await (await request(url("/api/labels.csv", { language }), { method: "POST", body: file })).json();
     await refresh();
     await changed();
-    notify(`Stored ${count(stored, "response")}.`, true);
+    notify(`Stored ${count(labels, "label")}.${unlabelled ? ` ${count(unlabelled, "row")} had none; whatever was said there is kept, for coding.` : ""}`, true);
   };
   return panel(
     "Import",

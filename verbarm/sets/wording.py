@@ -1,38 +1,18 @@
-"""What people type: names, labels, and the slots in which a language's labels are written."""
+"""What makes a label, and the slots in which a language's labels are written."""
 
 import json
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from verbarm.errors import LONGEST_QUOTE, InputError
-from verbarm.sets.labels import Response
-from verbarm.workbench.bench import Bench
+from verbarm.sets.labels import LabelStore, Response
+from verbarm.sets.tidying import name_of, tidy
 from verbarm_lexicon.settings import VERB_SLOTS
 from verbarm_lexicon.words import MAX_COMMAND, MAX_SLOTS, key
 
-LONGEST_NAME = 60  # characters
 LONGEST_ANSWER = 2000  # characters. In a study, a speaker may say several sentences.
 BETWEEN = " | "  # In what was said, between one slot's box and the next.
-
-
-def tidy(text: str, what: str, longest: int) -> str:
-    """The text composed, on one line, and with single spaces."""
-    if len(text) > longest:
-        raise InputError(f"{what} has {len(text):,} characters, past the limit of {longest:,}.")
-    text = " ".join(unicodedata.normalize("NFC", text).replace("\ufeff", "").split())
-    if any(unicodedata.category(each) in ("Cc", "Cs") for each in text):
-        raise InputError(f"{what} has a character that is not text.")
-    return text
-
-
-def name_of(what: str, text: str) -> str:
-    """The name of a language, speaker, slot or study. Letter case does not tell names apart."""
-    name = tidy(text.casefold(), f"The name of the {what}", LONGEST_NAME)
-    if not name:
-        raise InputError(f"The {what} needs a name.")
-    return name
 
 
 def label_of(text: str) -> str:
@@ -96,22 +76,41 @@ class Slots:
         return {"slots": slots, "separator": self.separator, "phrases": ()}
 
 
-def slots_of(bench: Bench, language: str) -> Slots:
+def slots_of(store: LabelStore, language: str) -> Slots:
     """A language's slots. It has one box until it is given more."""
-    with bench.labels.transaction() as database:
-        row = database.execute(
-            "SELECT slots, separator FROM languages WHERE name = ?", (language,)
-        ).fetchone()
+    with store.transaction() as database:
+        if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'languages'").fetchone():
+            return Slots()
+        query = "SELECT slots, separator FROM languages WHERE name = ?"
+        row = database.execute(query, (name_of("language", language),)).fetchone()
     return Slots(tuple(json.loads(row[0])), row[1]) if row else Slots()
 
 
-def set_slots(bench: Bench, language: str, names: Sequence[str], separator: str = " ") -> None:
+def spelling(store: LabelStore, language: str) -> dict[str, Any]:
+    """The options with which `learn` divides people's labels in a language as they were typed."""
+    responses = store.responses(language=name_of("language", language), source="person")
+    return slots_of(store, language).options(responses) if responses else {}
+
+
+def verbs(store: LabelStore, language: str) -> dict[str, str]:
+    """Each of a language's labels, and its verb: what is in the verb's box, or else its first word."""
+    slots, found = slots_of(store, language), dict[str, str]()
+    for each in store.responses(language=name_of("language", language)):
+        if each.label and len(slots.names) > 1 and (words := slots.boxes(each)):
+            found[each.label] = words[slots.verb].lower()
+        elif each.label:
+            found.setdefault(each.label, each.label.split()[0].lower())
+    return found
+
+
+def set_slots(store: LabelStore, language: str, names: Sequence[str], separator: str = " ") -> None:
     """Say which boxes a language's speakers get."""
     names = [name_of("slot", name) for name in names]
     if len(names) > MAX_SLOTS or len(set(names)) < len(names) or sum(n in VERB_SLOTS for n in names) != 1:
         raise InputError(f'Give at most {MAX_SLOTS} different slots, one of them named "verb" or "root".')
     if separator not in (" ", ""):
         raise InputError("Slots are written either with spaces between them or as one word.")
-    with bench.labels.transaction(write=True) as database:
+    with store.transaction(write=True) as database:
+        database.execute("CREATE TABLE IF NOT EXISTS languages (name PRIMARY KEY, slots, separator)")
         row = name_of("language", language), json.dumps(names), separator
         database.execute("INSERT OR REPLACE INTO languages VALUES (?, ?, ?)", row)

@@ -1,0 +1,186 @@
+"""A set's responses as a table, out and in."""
+
+import csv
+import io
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from functools import cache, partial
+from os import PathLike
+
+from verbarm.errors import LONGEST_QUOTE, InputError, choose
+from verbarm.sets.labels import INFORMANT, SOURCES, Response, codes, next_trial, put, timestamp
+from verbarm.sets.scenario_set import ScenarioSet
+from verbarm.sets.tidying import name_of, tidy
+from verbarm.sets.wording import LONGEST_ANSWER, label_of
+from verbarm.tables import Row, Table, read_table, read_text, write_table
+from verbarm_lexicon.words import key
+
+File = str | PathLike[str]
+
+ANONYMOUS = "person"  # The speaker of a table that names none.
+BLANKS = ("NA", "N/A", "n/a", "#N/A", "NaN", "NULL")  # As programs write a blank. "na" and "nan" are words.
+# A word that begins with a glottal stop and a hyphen looks like a formula that `write_table` has guarded.
+_LOOKS_GUARDED = re.compile(r"'[' ]*[-=+@]")
+
+
+def escaped(cell: object) -> object:
+    """A cell whose own apostrophe will not be taken for a guard when it is imported."""
+    return f"'{cell}" if isinstance(cell, str) and _LOOKS_GUARDED.match(cell) else cell
+
+
+def _verbatim(sheet: Table) -> Iterator[Row]:
+    """The rows as written. `read_table` folds Unicode, which would flatten tones and aspiration."""
+    if sheet.delimiter is None:
+        yield from sheet.rows
+        return
+    text = io.StringIO(read_text(sheet.path), newline="")
+    records = list(csv.reader(text, delimiter=sheet.delimiter, skipinitialspace=True))
+    headers = ([cell.strip().casefold() for cell in record] for record in records)
+    header = next((names for names in headers if "said" in names), [])
+    for row in sheet.rows:
+        cells = zip(header, map(str.strip, records[row.number - 1]), strict=False)
+        written = {name: cell[1:] if _LOOKS_GUARDED.match(cell) else cell for name, cell in cells}
+        yield Row(row.number, {name: written.get(name, cell) for name, cell in row.cells.items()})
+
+
+def export_labels(
+    scenarios: ScenarioSet | File, out: File, *, language: str | None = None, source: str | None = None
+) -> int:
+    """Write a CSV or TSV file with a row for each response, and count them."""
+    scenarios = scenarios if isinstance(scenarios, ScenarioSet) else ScenarioSet(scenarios)
+    if language:
+        spoken = sorted({name for name, *_ in scenarios.labels.counts()})
+        language = choose("language", name_of("language", language), spoken or ["none yet"])
+    source = choose("source", source, SOURCES) if source else None
+    responses = scenarios.labels.responses(language=language or None, source=source)
+    write_table(out, Response._fields, (map(escaped, each) for each in responses))
+    return len(responses)
+
+
+def import_labels(
+    scenarios: ScenarioSet | File, table: File, language: str | None = None
+) -> Counter[str | None]:
+    """Store an export, a study's answer sheet, or a table of scenario, label and perhaps speaker.
+
+    Its rows replace what the same speakers said of the same scenarios. If any is bad, nothing is stored.
+    `language` is that of rows that name none. The labels are counted, and rows with no label under None.
+    """
+    scenarios = scenarios if isinstance(scenarios, ScenarioSet) else ScenarioSet(scenarios)
+    sheet = read_table(table, required=("scenario",), expected=Response._fields)
+    if "said" not in sheet.columns:
+        sheet.column("label")
+    if not language and "language" not in sheet.columns:
+        raise InputError(f'{sheet.path} has no column "language". Say which language it is in.')
+    ids = {each.id.casefold(): each.id for each in scenarios}
+    responses, counts = [], Counter[str | None]()
+    with scenarios.labels.transaction(write=True) as database:
+        reader = _Reader(database, sheet, ids, language or "")
+        for row in _verbatim(sheet):
+            try:
+                found = reader.responses(row.cells)
+            except InputError as error:
+                raise sheet.error(row, f"{str(error).rstrip('.')}. Nothing was stored") from error
+            responses += found
+            counts.update([each.label for each in found] or [None])
+        if not responses:
+            raise InputError(f'{sheet.path} has no words under "label" or "said".')
+        put(database, responses)
+    return counts
+
+
+class _Reader:
+    """Turns rows into responses, in the light of those that the set has."""
+
+    def __init__(self, database: sqlite3.Connection, sheet: Table, ids: Mapping[str, str], language: str):
+        self._database, self._ids, self._language = database, ids, language
+        self._has_said = "said" in sheet.columns  # Elsewhere a "time" or a "trial" may mean anything.
+        self._speaker = "" if "speaker" in sheet.columns else ANONYMOUS
+        self._codes, self._now = cache(partial(codes, database)), timestamp()
+        self._trials: dict[tuple[str, str], int] = {}
+        query = "SELECT DISTINCT language, speaker, source FROM responses"
+        self._sources = {(spoken, speaker): source for spoken, speaker, source in database.execute(query)}
+
+    def responses(self, cells: Mapping[str, str]) -> list[Response]:
+        """One for each of the row's labels, or one with no label; or none if it was not answered."""
+        scenario, written = self._scenario(cells.get("scenario", "")), cells.get("label", "")
+        said = tidy(cells.get("said", ""), "What was said", LONGEST_ANSWER)
+        time = cells.get("time", "") if self._has_said else ""
+        labels = _labels(written, typed=said if time else "")
+        if not (said or labels or time):
+            return []
+        language = name_of("language", cells.get("language", self._language))
+        speaker = name_of("speaker", cells.get("speaker", self._speaker))
+        source = self._source(language, speaker, cells.get("source"))
+        query = "SELECT * FROM responses WHERE scenario = ? AND language = ? AND speaker = ?"
+        stored = list(map(Response._make, self._database.execute(query, (scenario, language, speaker))))
+        if said in BLANKS and any(not each.said for each in stored):  # A pass, as R writes it back.
+            said, labels = "", []
+        if labels and not said:
+            said = tidy(written, "The label", LONGEST_ANSWER)
+        if not self._has_said:
+            labels = [each.lower() for each in labels]
+        elif not (labels or time) and said in self._codes(language):  # A sheet never undoes coding.
+            labels = [self._codes(language)[said]]
+        same = [each for each in stored if each.said == said]
+        if same:  # Its time and trial stand, whatever a spreadsheet has made of them.
+            first = next((each for each in same if each.time == time), same[0])
+        else:
+            trial = self._trial(language, speaker, cells.get("trial") if self._has_said else None)
+            first = Response(scenario, language, speaker, source, self._time(time, stored), trial, said, None)
+        return [first._replace(label=label) for label in labels or [None]]
+
+    def _scenario(self, given: str) -> str:
+        """The id that a cell names: by itself, by its movie or by its number."""
+        name = re.split(r"[/\\]", given.casefold())[-1].removesuffix(".mp4")
+        number = re.fullmatch(r"(?:sc)?0*(\d{1,9})", name)
+        if found := self._ids.get(name) or (number and self._ids.get(f"sc{int(number[1]):06}")):
+            return found
+        example = next(iter(self._ids.values()), "sc000000")
+        raise InputError(f'The set has no scenario "{given[:LONGEST_QUOTE]}". An id looks like "{example}"')
+
+    def _source(self, language: str, speaker: str, given: str | None) -> str:
+        source = choose("source", given or "person", SOURCES)
+        known = self._sources.setdefault((language, speaker), "model" if speaker == INFORMANT else source)
+        if known != source:
+            raise InputError(f'"{speaker}" is a {known}, not a {source}. Give another name, or the source')
+        return source
+
+    def _trial(self, language: str, speaker: str, given: str | None) -> int:
+        if given:
+            if not (number := re.fullmatch(r"([0-9]{1,9})([.,]0+)?", given)):
+                raise InputError(f'The trial "{given[:LONGEST_QUOTE]}" is not a whole number')
+            return int(number[1])
+        voice = language, speaker
+        self._trials[voice] = (
+            self._trials[voice] + 1 if voice in self._trials else next_trial(self._database, *voice)
+        )
+        return self._trials[voice]
+
+    def _time(self, given: str, stored: list[Response]) -> str:
+        if not given:
+            return self._now
+        try:
+            moment = datetime.fromisoformat(given)
+        except ValueError:
+            raise InputError(
+                f'The time "{given[:LONGEST_QUOTE]}" is not like {self._now}. Fix it, or delete the column'
+            ) from None
+        time = (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)).isoformat(
+            "T", "seconds"
+        )
+        if stored and all(each.time > time for each in stored):
+            raise InputError(
+                f'"{stored[0].speaker}" has since said "{stored[0].said[:LONGEST_QUOTE]}" of this clip.'
+                " Delete the row to keep that, or clear its time to replace it"
+            )
+        return time
+
+
+def _labels(cell: str, typed: str) -> list[str]:
+    """The labels in a cell, which ";" or "|" separates, unless a speaker typed it so. "?" is none."""
+    if key(cell) and key(cell) == key(typed):
+        return [label_of(cell)]
+    return [] if cell in BLANKS else [label_of(each) for each in re.split("[;|]", cell) if key(each)]

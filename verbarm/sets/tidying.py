@@ -1,0 +1,25 @@
+"""The one form in which a set stores typed text and names."""
+
+import unicodedata
+
+from verbarm.errors import InputError
+
+LONGEST_NAME = 60  # characters
+
+
+def tidy(text: str, what: str, longest: int) -> str:
+    """The text composed, on one line, and with single spaces."""
+    if len(text) > longest:
+        raise InputError(f"{what} has {len(text):,} characters, past the limit of {longest:,}.")
+    text = " ".join(unicodedata.normalize("NFC", text).replace("\ufeff", "").split())
+    if any(unicodedata.category(each) in ("Cc", "Cs") for each in text):
+        raise InputError(f"{what} has a character that is not text.")
+    return text
+
+
+def name_of(what: str, text: str) -> str:
+    """The name of a language, speaker, slot or study. Letter case does not tell names apart."""
+    name = tidy(text.casefold(), f"The name of the {what}", LONGEST_NAME)
+    if not name:
+        raise InputError(f"The {what} needs a name.")
+    return name
