@@ -21,8 +21,9 @@ from verbarm.envs.tasks import pose
 from verbarm.informant import languages
 from verbarm.learning import recognition, shipped_path
 from verbarm.neural.circuit import Unit
+from verbarm.neural.compiling import circuit_of
 from verbarm.neural.recruitment import recruit
-from verbarm.neural.running import NeuralExecution, circuit_of
+from verbarm.neural.running import NeuralExecution
 from verbarm.neural.words import TriangleLexicon
 from verbarm.performing import Conditions, enact
 from verbarm.sets.sampling import generator_for, problem

@@ -12,8 +12,8 @@ import pytest
 import verbarm
 from verbarm.errors import InputError
 from verbarm.neural.circuit import Unit
-from verbarm.neural.compiling import MOST_ROOM, compile_net
-from verbarm.neural.running import NeuralExecution, circuit_of
+from verbarm.neural.compiling import MOST_ROOM, circuit_of, compile_net
+from verbarm.neural.running import NeuralExecution
 from verbarm.performing import Conditions, enact
 from verbarm.schemas import SCHEMAS
 from verbarm.sets.sampling import generator_for, problem

@@ -16,9 +16,10 @@ from matplotlib.colors import to_hex
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
+from verbarm import nets
 from verbarm.schemas import SCHEMAS
 from verbarm_xschemas import Call, Condition, Net, NetBuilder, Request, Transition, failed
-from verbarm_xschemas.drawing import draw, svg
+from verbarm_xschemas.drawing import svg
 from verbarm_xschemas.layers import untangled
 from verbarm_xschemas.layout import lay_out
 from verbarm_xschemas.listing import listing
@@ -178,21 +179,21 @@ def test_each_kind_of_place_looks_different(net):
 
 @pytest.mark.parametrize(("suffix", "magic"), [("svg", b"<?xml"), ("PNG", b"\x89PNG"), ("pdf", b"%PDF")])
 def test_the_suffix_chooses_the_format(net, tmp_path, suffix, magic):
-    assert draw(net, f"{tmp_path}/net.{suffix}") == tmp_path / f"net.{suffix}"
+    nets.show(net, f"{tmp_path}/net.{suffix}")
     assert (tmp_path / f"net.{suffix}").read_bytes().startswith(magic)
 
 
 @pytest.mark.parametrize("name", ["net.jpg", "net"])
 def test_another_suffix_is_refused_with_the_choices(net, tmp_path, name):
     with pytest.raises(ValueError, match=r"\.svg, \.png, \.pdf"):
-        draw(net, tmp_path / name)
+        nets.show(net, tmp_path / name)
     assert not list(tmp_path.iterdir())
 
 
-def test_names_stay_text(tmp_path):
+def test_names_stay_text():
     net = NetBuilder("$1 or $2", marking={"<a&b>": 7})
     net.transition(r"$\oops$", "start", to="$x_1$", when=Condition("$^$"), does=Request("pay $5$"))
-    texts = set(ElementTree.parse(draw(net.build(), tmp_path / "net.svg")).getroot().itertext())
+    texts = set(ElementTree.fromstring(svg(net.build())).itertext())
     assert texts >= {"$1 OR $2", "<a&b>", "7", r"$\oops$", "$x_1$", "$^$", "PAY $5$"}
 
 
@@ -201,7 +202,7 @@ def test_matplotlib_is_imported_only_to_draw_and_pyplot_never(tmp_path):
 import sys
 from verbarm_xschemas import Net, drawing, listing
 assert "matplotlib" not in sys.modules
-drawing.draw(Net("empty", ()), "net.svg")
+drawing.svg(Net("empty", ()))
 assert "matplotlib.pyplot" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -53,11 +53,32 @@ def test_two_transitions_cannot_share_a_name():
         net.build()
 
 
-@pytest.mark.parametrize(("takes", "gives"), [(0, 1), (1, 0), (1, -2)])
+@pytest.mark.parametrize(("takes", "gives"), [(0, 1), (1, 0), (1, -2), (1, 1.5)])
 def test_an_arc_weighs_at_least_one(takes, gives):
     net = NetBuilder("weightless")
     net.transition("go", {"start": takes}, to={"done": gives})
     with pytest.raises(ValueError, match=r'"go".*less than 1'):
+        net.build()
+
+
+def test_a_place_that_is_listed_twice_gets_two_tokens():
+    net = NetBuilder("fork")
+    net.transition("split", "start", to=["ready", "ready"])
+    assert net.build().transitions[0].gives == {"ready": 2}
+
+
+@pytest.mark.parametrize(
+    ("marking", "step", "message"),
+    [
+        ({"spare": -1}, {}, '-1 tokens for "spare"'),
+        ({}, {"timeout": 0}, "more than 0 s"),
+        ({}, {"to": ["done", Condition("near")]}, "percepts go in `when`"),
+    ],
+)
+def test_a_net_that_could_not_run_as_written_is_refused(marking, step, message):
+    net = NetBuilder("odd", marking)
+    net.transition("go", "start", **{"to": "done"} | step)
+    with pytest.raises(ValueError, match=message):
         net.build()
 
 

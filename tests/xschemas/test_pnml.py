@@ -99,6 +99,10 @@ def test_an_edit_made_in_another_tool_is_not_ignored(read, schema):
             document('</page><toolspecific tool="verbarm" version="1"><plain/></toolspecific><page>'),
             "damaged",
         ),
+        (
+            document('</page><toolspecific tool="verbarm" version="2"><plain/></toolspecific><page>'),
+            "upgrade",
+        ),
     ],
 )
 def test_a_bad_file_gets_one_line_that_names_the_cause(read, text, cause):

@@ -37,7 +37,9 @@ class Feature:
         if self.name in TAKEN:
             raise InputError(f'verbarm already uses the name "{self.name}". Call the feature something else.')
         if not callable(self.measure):
-            raise InputError(f"The measure of {self.name} is a function of a recording, not {self.measure!r}.")
+            raise InputError(
+                f"The measure of {self.name} is a function of a recording, not {self.measure!r}."
+            )
         if not (
             isinstance(self.levels, Mapping)
             and all(map(is_number, self.levels.values()))

@@ -13,6 +13,7 @@ and inhibition lets one thing happen in each round of it. The units that fire on
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from weakref import finalize
 
 from verbarm.errors import InputError
 from verbarm.neural.circuit import Circuit, CircuitBuilder, Unit
@@ -31,6 +32,7 @@ CLOCK, REPEATS_LEFT = Unit("clock"), Unit("repeats left")
 _CHOSEN, _ENDED, _RUNNING, _SERVED = map(Unit, ("chosen", "ended", "number running", "number served"))
 
 Room = Mapping[Unit, int]  # By `crowded` unit: the tokens or runs to make room for, if more than usual.
+_COMPILED: dict[int, Circuit] = {}  # By the net's id, for as long as the net lives. A net has no hash.
 
 
 def token(place: str, number: int) -> Unit:
@@ -70,6 +72,14 @@ def compile_net(net: Net, room: Room | None = None) -> Circuit:
             f" transitions and {MOST_ROOM} tokens in a place."
         )
     return _Compiler(net, room).build()
+
+
+def circuit_of(net: Net) -> Circuit:
+    """The net's circuit, compiled once."""
+    if id(net) not in _COMPILED:
+        _COMPILED[id(net)] = compile_net(net)
+        finalize(net, _COMPILED.pop, id(net))
+    return _COMPILED[id(net)]
 
 
 class _Compiler(CircuitBuilder):

@@ -6,8 +6,7 @@ to the body, sets input units from the body's replies, and writes the trace.
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal, cast
-from weakref import finalize
+from typing import Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,26 +20,17 @@ from verbarm.neural.compiling import (
     MOST_ROOM,
     REPEATS_LEFT,
     TICK,
+    circuit_of,
     compile_net,
     conditions,
     side,
     token,
     usual_room,
 )
-from verbarm_xschemas import REPEAT, Body, Call, Condition, Firing, Net, Request, SynergyFailure
+from verbarm_xschemas import REPEAT, Body, Condition, Firing, Net, Request, SynergyFailure
 from verbarm_xschemas.body import Activity
 from verbarm_xschemas.net import Value, failure_in
-from verbarm_xschemas.runs import DEEPEST_CALL, FIRINGS_PER_TICK, Subschemas, bound
-
-_COMPILED: dict[int, Circuit] = {}  # By the net's id, for as long as the net lives. A net has no hash.
-
-
-def circuit_of(net: Net) -> Circuit:
-    """The net's circuit, compiled once."""
-    if id(net) not in _COMPILED:
-        _COMPILED[id(net)] = compile_net(net)
-        finalize(net, _COMPILED.pop, id(net))
-    return _COMPILED[id(net)]
+from verbarm_xschemas.runs import FIRINGS_PER_TICK, Engine, Outcome, Subschemas
 
 
 def check_silenced(names: Iterable[str], nets: Collection[Net]) -> None:
@@ -59,8 +49,8 @@ class _Run:
     activity: Activity | None = None
 
 
-class NeuralExecution:
-    """One run of a net as a circuit. Call `advance` once a tick until `finished`; every run finishes.
+class NeuralExecution(Engine):
+    """One run of a net as a circuit.
 
     `silenced` names units that never fire, here or in a schema that is called. A transition's name stands for
     its motor unit. `probe` is given the activity of this net's units after every step.
@@ -77,17 +67,12 @@ class NeuralExecution:
         silenced: Collection[str] = (),
         probe: Callable[[float, Circuit, Array], None] | None = None,
     ) -> None:
-        self.net = net
-        self.trace: list[Firing] = []
-        self.finished = self.stopped = False
-        self.failure: str | None = None
-        self._body, self._parameters, self._subschemas = body, parameters, subschemas
-        self._stop_before, self._silenced, self._probe = stop_before, silenced, probe
+        super().__init__(net, body, parameters, stop_before, subschemas)
+        self._silenced, self._probe = silenced, probe
         self._transitions = {transition.name: transition for transition in net.transitions}
-        self._path: tuple[str, ...] = ()  # The calls that this run is inside.
         self._runs: dict[tuple[str, int], _Run] = {}
         self._room: dict[Unit, int] = {}
-        self._time, self._reason, self._quiet = 0.0, "", False
+        self._reason, self._quiet = "", False
         self.activity: Array
         self._connect(circuit_of(net))
         self._set(BEATS[5], 1)
@@ -148,14 +133,6 @@ class NeuralExecution:
     def _attend(self, unit: Unit) -> None:
         self._sense(Condition(unit.of), self._body.perceive(unit.of))
 
-    def _fire(self, unit: Unit) -> None:
-        name = "/".join((*self._path, unit.of))
-        if name in self._stop_before:
-            self.stopped = True
-            self._finish(None)
-        else:
-            self.trace.append(Firing(name, None, self._time, self._time))
-
     def _start(self, unit: Unit) -> None:
         self._runs[unit.of, unit.numbers[0]] = _Run(self.trace[-1])
         does = self._transitions[unit.of].does
@@ -164,11 +141,8 @@ class NeuralExecution:
 
     def _motor(self, unit: Unit) -> None:
         """Each pulse is one tick of the synergy, or of the circuit that is called."""
-        run, does = self._runs[unit.of, unit.numbers[0]], self._transitions[unit.of].does
-        if run.activity is None and isinstance(does, Request):
-            run.activity = self._body.start(does.synergy, bound(self.net, does.arguments, self._parameters))
-        elif run.activity is None:
-            run.activity = self._call(unit.of, cast("Call", does))
+        run = self._runs[unit.of, unit.numbers[0]]
+        run.activity = run.activity or self._activity(self._transitions[unit.of])
         try:
             next(run.activity)
         except StopIteration:
@@ -179,38 +153,19 @@ class NeuralExecution:
         else:
             self._set(Unit("moving", unit.of, unit.numbers), 1)
 
-    def _call(self, name: str, call: Call) -> Activity:
-        if self._subschemas is None:
-            raise ValueError(f'The net {self.net.name} calls "{call.schema}", but was given no subschemas.')
-        if len(self._path) == DEEPEST_CALL:
-            raise SynergyFailure("schemas nested too deeply")
-        with self._subschemas(call.schema, bound(self.net, call.goal, self._parameters), call.roles) as (
+    def _inner(self, net: Net, parameters: Mapping[str, Value]) -> Self:
+        inner = type(self)(
             net,
+            self._body,
             parameters,
-        ):
-            inner = NeuralExecution(
-                net,
-                self._body,
-                parameters,
-                stop_before=self._stop_before,
-                subschemas=self._subschemas,
-                silenced=self._silenced,
-            )
-            inner.trace, inner._path, inner._time = self.trace, (*self._path, name), self._time
-            inner._set(CLOCK, self._time)
-            try:
-                inner.advance(self._time)
-                while not inner.finished:
-                    yield
-                    inner.advance(self._time)
-            finally:
-                inner._time = self._time
-                inner._finish(inner.failure)
-        self.stopped = inner.stopped
-        if inner.failure:
-            raise SynergyFailure(inner.failure)
+            stop_before=self._stop_before,
+            subschemas=self._subschemas,
+            silenced=self._silenced,
+        )
+        inner._set(CLOCK, self._time)
+        return inner
 
-    def _close(self, run: _Run, outcome: Literal["done", "aborted", "failed"]) -> None:
+    def _close(self, run: _Run, outcome: Outcome) -> None:
         if run.activity:
             run.activity.close()
         run.firing.end, run.firing.outcome = self._time, outcome
@@ -247,16 +202,16 @@ class NeuralExecution:
         self._runs.clear()
 
 
-_OUTCOMES: dict[str, Literal["done", "aborted", "failed"]] = {
+_OUTCOMES: dict[str, Outcome] = {
     "complete": "done",
     "abort": "aborted",
     "fail": "failed",
     "expire": "failed",
 }
 # What a pulse of each kind of output unit does.
-_NERVES: dict[str, Callable[[NeuralExecution, Unit], None]] = {
+_NERVES: dict[str, Callable[[NeuralExecution, Unit], object]] = {
     "attend": NeuralExecution._attend,
-    "fire": NeuralExecution._fire,
+    "fire": lambda run, unit: run._begin(unit.of),
     "start": NeuralExecution._start,
     "motor": NeuralExecution._motor,
     **dict.fromkeys(_OUTCOMES, NeuralExecution._end_run),

@@ -9,16 +9,10 @@ from matplotlib.font_manager import findfont
 from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 
-from verbarm_xschemas.layout import FONT, NAME_SIZE, Arc, Place, Point, lay_out
+from verbarm_xschemas.layout import lay_out
 from verbarm_xschemas.net import Net
-from verbarm_xschemas.painting import (
-    HEADER,
-    INK,
-    MOST_DOTS,
-    POINTS_PER_INCH,
-    paint,
-    token_spots,
-)
+from verbarm_xschemas.page import FONT, NAME_SIZE, Arc, Place, Point
+from verbarm_xschemas.painting import HEADER, INK, MOST_DOTS, POINTS_PER_INCH, paint, token_spots
 from verbarm_xschemas.replay import Move, Replay
 
 SCALES = (1.0, 1.6)  # Pixels a point. Any smaller and labels cannot be read, so a large net scrolls instead.

@@ -1,19 +1,11 @@
-"""Drawing a net, to a file or for a notebook."""
+"""Drawing a net, for a file or for a notebook."""
 
 from io import BytesIO
-from pathlib import Path
 
 from verbarm_xschemas.net import Net
 
 SUFFIXES = (".svg", ".png", ".pdf")
 DPI = 110  # The smallest labels are then 14 pixels high.
-
-
-def draw(net: Net, path: str | Path) -> Path:
-    """Draw `net` in the format that the suffix of `path` names, and return the path."""
-    path = Path(path)
-    path.write_bytes(picture(net, path.suffix))
-    return path
 
 
 def svg(net: Net) -> str:

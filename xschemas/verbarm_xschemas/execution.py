@@ -3,29 +3,19 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Literal, cast
+from typing import Self, cast
 
 from verbarm_xschemas.body import Activity, Body, SynergyFailure
-from verbarm_xschemas.net import (
-    DONE,
-    Call,
-    Condition,
-    Net,
-    Request,
-    Transition,
-    Value,
-    failed,
-    failure_in,
-)
+from verbarm_xschemas.net import DONE, Condition, Net, Request, Transition, Value, failed, failure_in
 from verbarm_xschemas.runs import (
-    DEEPEST_CALL,
     FIRINGS_PER_TICK,
     PATIENCE,
     REPEAT,
     TIME_LIMIT,
+    Engine,
     Firing,
+    Outcome,
     Subschemas,
-    bound,
 )
 
 
@@ -37,11 +27,8 @@ class _Running:
     stepped: float | None = None
 
 
-class Execution:
-    """One run of a net. Call `advance` once a tick until `finished`; every run finishes.
-
-    A run with `stop_before` ends, without failing, when one of those transitions is about to fire.
-    """
+class Execution(Engine):
+    """One run of a net, by moving tokens."""
 
     def __init__(
         self,
@@ -52,20 +39,12 @@ class Execution:
         stop_before: Collection[str] = (),
         subschemas: Subschemas | None = None,
     ) -> None:
-        self.net = net
+        super().__init__(net, body, parameters, stop_before, subschemas)
         self.marking = Counter(net.marking)
-        self.trace: list[Firing] = []
-        self.finished = self.stopped = False
-        self.failure: str | None = None
-        self._body = body
-        self._parameters = parameters
-        self._stop_before = stop_before
-        self._subschemas = subschemas
-        self._path: tuple[str, ...] = ()  # The calls that this run is inside.
         self._running: list[_Running] = []
         self._marked = self._with_tokens()
         self._repeats = 0
-        self._time = self._last_active = 0.0
+        self._last_active = 0.0
 
     def advance(self, time: float) -> None:
         """Fire all that can fire at `time`, and give each running synergy one tick."""
@@ -103,52 +82,23 @@ class Execution:
         transition = next((each for each in self._marked if all(map(self._holds, each.when))), None)
         if transition is None:
             return False
-        name = "/".join((*self._path, transition.name))
-        if name in self._stop_before:
-            self.stopped = True
-            self._finish(None)
-            return True
-        self._repeats += REPEAT in transition.when
-        self._take(transition.takes)
-        request = transition.does
-        firing = Firing(
-            name, request.synergy if isinstance(request, Request) else None, self._time, self._time
-        )
-        self.trace.append(firing)
-        if request is None:
-            self._give(transition.gives)
-        elif isinstance(request, Call):
-            self._running.append(_Running(transition, self._call(transition.name, request), firing))
-        else:
-            activity = self._body.start(request.synergy, bound(self.net, request.arguments, self._parameters))
-            self._running.append(_Running(transition, activity, firing))
+        if firing := self._begin(transition.name):
+            self._repeats += REPEAT in transition.when
+            self._take(transition.takes)
+            if isinstance(transition.does, Request):
+                firing.synergy = transition.does.synergy
+            if transition.does is None:
+                self._give(transition.gives)
+            else:
+                self._running.append(_Running(transition, self._activity(transition), firing))
         return True
 
-    def _call(self, name: str, call: Call) -> Activity:
-        if self._subschemas is None:
-            raise ValueError(f'The net {self.net.name} calls "{call.schema}", but was given no subschemas.')
-        if len(self._path) == DEEPEST_CALL:
-            raise SynergyFailure("schemas nested too deeply")
-        with self._subschemas(call.schema, bound(self.net, call.goal, self._parameters), call.roles) as (
-            net,
-            parameters,
-        ):
-            inner = Execution(
-                net, self._body, parameters, stop_before=self._stop_before, subschemas=self._subschemas
-            )
-            inner.trace, inner._path = self.trace, (*self._path, name)
-            inner._last_active = self._time
-            try:
-                inner.advance(self._time)
-                while not inner.finished:
-                    yield
-                    inner.advance(self._time)
-            finally:
-                inner._time = self._time
-                inner._finish(inner.failure)
-        self.stopped = inner.stopped
-        if inner.failure:
-            raise SynergyFailure(inner.failure)
+    def _inner(self, net: Net, parameters: Mapping[str, Value]) -> Self:
+        inner = type(self)(
+            net, self._body, parameters, stop_before=self._stop_before, subschemas=self._subschemas
+        )
+        inner._last_active = self._time
+        return inner
 
     def _step_one(self) -> bool:
         running = next((each for each in self._running if each.stepped != self._time), None)
@@ -181,9 +131,7 @@ class Execution:
             return True
         return False
 
-    def _end(
-        self, running: _Running, outcome: Literal["done", "aborted", "failed"], tokens: Mapping[str, int]
-    ) -> None:
+    def _end(self, running: _Running, outcome: Outcome, tokens: Mapping[str, int]) -> None:
         running.activity.close()
         running.firing.outcome = outcome
         self._running.remove(running)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 
 START = "start"
 DONE = "done"
@@ -111,12 +112,14 @@ class Net:
 
     def __post_init__(self) -> None:
         names = Counter(transition.name for transition in self.transitions)
+        _check_tokens(self.marking, 0, f"The marking of {self.name}")
         for transition in self.transitions:
             if names[transition.name] > 1:
                 raise ValueError(f'The net {self.name} has two transitions called "{transition.name}".')
-            arcs = (transition.takes, transition.gives, transition.otherwise)
-            if any(weight < 1 for weights in arcs for weight in weights.values()):
-                raise ValueError(f'The transition "{transition.name}" has an arc that weighs less than 1.')
+            for arcs in (transition.takes, transition.gives, transition.otherwise):
+                _check_tokens(arcs, 1, f'The transition "{transition.name}"')
+            if not transition.timeout > 0:
+                raise ValueError(f'The transition "{transition.name}" needs a timeout of more than 0 s.')
             if transition.otherwise and transition.does is None:
                 raise ValueError(
                     f'The transition "{transition.name}" has `otherwise`, but nothing that could fail.'
@@ -188,7 +191,8 @@ class NetBuilder:
         """Add a transition. Places are one name, several names, or a mapping from names to arc weights."""
         guards = (when,) if isinstance(when, Condition) else tuple(when)
         aborts = (until,) if isinstance(until, Condition | str) else tuple(until)
-        timeout = timeout or (CALL_TIMEOUT if isinstance(does, Call) else DEFAULT_TIMEOUT)
+        if timeout is None:
+            timeout = CALL_TIMEOUT if isinstance(does, Call) else DEFAULT_TIMEOUT
         self._transitions.append(
             Transition(
                 name,
@@ -208,7 +212,15 @@ class NetBuilder:
         return Net(self._name, tuple(self._transitions), self._marking)
 
 
+def _check_tokens(tokens: Mapping[str, int], least: int, whose: str) -> None:
+    for place, count in tokens.items():
+        if not isinstance(place, str):
+            raise ValueError(f"{whose} has {place!r} for a place. A place is a name; percepts go in `when`.")
+        if not isinstance(count, Integral) or count < least:
+            raise ValueError(f'{whose} has {count!r} tokens for "{place}": less than {least}, or not whole.')
+
+
 def _weights(places: Places) -> dict[str, int]:
     if isinstance(places, Mapping):
         return dict(places)
-    return dict.fromkeys([places] if isinstance(places, str) else places, 1)
+    return dict(Counter([places] if isinstance(places, str) else places))

@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, PathPatch, Polygon
 from matplotlib.path import Path
 
-from verbarm_xschemas.layout import (
+from verbarm_xschemas.net import DONE, Condition, failure_in
+from verbarm_xschemas.page import (
     CONDITION_RADIUS,
     FONT,
     NAME_SIZE,
@@ -21,7 +22,6 @@ from verbarm_xschemas.layout import (
     Place,
     Point,
 )
-from verbarm_xschemas.net import DONE, Condition, failure_in
 
 POINTS_PER_INCH = 72
 HEADER = 34.0  # pt above the net, for its name and the key.

@@ -178,10 +178,12 @@ def _number(element: Element, tag: str, *, least: int) -> int:
 
 def _restored(net: Element, plain: PlainNet) -> Net:
     """The net that our own element describes, provided that the rest of the file still agrees."""
-    ours = net.find("toolspecific[@tool='{tool}'][@version='{version}']/*".format_map(TOOL))
-    if ours is None:
+    element = net.find(f"toolspecific[@tool='{TOOL['tool']}']")
+    if element is None or not len(element):
         return plain
-    way_out = "Delete that <toolspecific> element to read it as a plain net."
+    ours, way_out = element[0], "Delete that <toolspecific> element to read it as a plain net."
+    if (version := element.get("version")) != TOOL["version"]:
+        raise ValueError(f'verbarm\'s element has the version "{version}", so upgrade verbarm. {way_out}')
     try:
         restored: Net = TypeAdapter(PlainNet if ours.tag == "plain" else Net).validate_json(ours.text or "")
     except ValidationError as error:

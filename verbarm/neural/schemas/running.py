@@ -10,10 +10,10 @@ from verbarm.neural.schemas.primitives import Denial, Means, Primitive, Steps
 from verbarm.neural.shruti.network import Activity, Kind
 from verbarm.neural.shruti.reasoner import PHASES
 from verbarm_xschemas.body import SynergyFailure
+from verbarm_xschemas.net import DEFAULT_TIMEOUT
+from verbarm_xschemas.runs import TIME_LIMIT
 
 CYCLE = 1 / 60  # s. One of the body's ticks, and a period in the gamma band.
-TIMEOUT = 5.0  # s for a primitive.
-TIME_LIMIT = 60.0  # s for the whole.
 
 Values = Mapping[str, str | float]
 
@@ -121,7 +121,7 @@ class Run:
 
     def _step(self, name: str, running: _Running) -> None:
         try:
-            if (len(self.activity.history) - running.since) * CYCLE > TIMEOUT:
+            if (len(self.activity.history) - running.since) * CYCLE > DEFAULT_TIMEOUT:
                 raise SynergyFailure(f"{name} timed out")
             if running.subject:
                 self._means.mind.eyes.attend(running.subject)
