@@ -2,9 +2,9 @@
 
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -115,26 +115,43 @@ class Recording:
         last = self.contacts[self.contacts["tick"] == len(self) - 1]
         return np.asarray(last[(last["object"] == self.target) | (last["other"] == self.target)])
 
-    def write(self, file: BinaryIO) -> None:
-        """Write a NumPy archive, with the geometry as JSON inside it and each mesh under its hash."""
-        arrays = {name: getattr(self, name) for name in _ARRAYS}
+    def write(self, file: BinaryIO, *, with_meshes: bool = True) -> set[Mesh]:
+        """Write a NumPy archive, with the geometry as JSON inside it, and return the meshes that it names.
+
+        Each is stored under its hash, unless the caller keeps them elsewhere.
+        """
+        arrays, meshes = {name: getattr(self, name) for name in _ARRAYS}, set()
 
         def stored(value: object) -> object:
             if not isinstance(value, Mesh):
                 return vars(value)
+            meshes.add(value)
+            if not with_meshes:
+                return {"digest": value.digest}
             arrays.update({f"{value.digest}.{field}": array for field, array in value.arrays.items()})
             return {"digest": value.digest, "fields": list(value.arrays)}
 
         header = {"version": FORMAT_VERSION, "target": self.target, "scene": self.scene}
         text = json.dumps(header | {"links": self.skeleton.links}, default=stored).encode()
         np.savez_compressed(file, header=np.frombuffer(text, np.uint8), **arrays)
+        return meshes
 
     @classmethod
-    def load(cls, path: Path) -> "Recording":
-        """Read a file that `write` made."""
+    def load(cls, path: Path, mesh_of: Callable[[str], Mesh] | None = None) -> "Recording":
+        """Read a file that `write` made. `mesh_of` finds, by its hash, a mesh that was kept elsewhere."""
+
+        def revived(table: dict[str, Any]) -> Any:
+            if "digest" not in table:
+                return table
+            if "fields" in table:
+                return Mesh(**{field: archive[f"{table['digest']}.{field}"] for field in table["fields"]})
+            if mesh_of is None:
+                raise ValueError("its meshes are in its scenario set, so open that")
+            return mesh_of(table["digest"])
+
         try:
             with path.open("rb") as file, NpzFile(file) as archive:
-                header = json.loads(archive["header"].tobytes(), object_hook=partial(_with_meshes, archive))
+                header = json.loads(archive["header"].tobytes(), object_hook=revived)
                 if header["version"] > FORMAT_VERSION:
                     raise ValueError(f"it has format version {header['version']}, so upgrade verbarm")
                 arrays = {name: archive[name] for name in _ARRAYS}
@@ -142,9 +159,3 @@ class Recording:
             raise ValueError(f"Cannot read the recording {path}: {error}.") from error
         scene, skeleton = Scene.from_table(header["scene"]), Skeleton.from_tables(header["links"])
         return cls(scene, skeleton, header["target"], **arrays)
-
-
-def _with_meshes(archive: Mapping[str, Any], table: dict[str, Any]) -> Any:
-    if "digest" not in table:
-        return table
-    return Mesh(**{field: archive[f"{table['digest']}.{field}"] for field in table["fields"]})

@@ -5,26 +5,32 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from os import PathLike
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 
 import verbarm_assets
 from verbarm.describing import described
-from verbarm.envs.tasks import pose
+from verbarm.envs.tasks import pose, uses
 from verbarm.errors import InputError, choose, unknown
-from verbarm.informant import Informant
+from verbarm.informant import Informant, names_a_file
 from verbarm.performing import Conditions
 from verbarm.session import Thing
 from verbarm.sets.sampling import generator_for
 from verbarm.staging import stage
 from verbarm_sim.appearance import is_button, is_drawer, usual_grip
+from verbarm_sim.hulls import extent
 from verbarm_sim.objects import SceneObject, is_round, make
-from verbarm_sim.scene import Scene
+from verbarm_sim.rotations import Y, unit
+from verbarm_sim.scene import Scene, Solid
 
 BENCHMARK = "suites/v1"
 TRAINING_SEEDS = 2**62  # The suites' seeds are this and above.
 DRAWS = 100  # Poses of one verb among which anything that it is ever posed with turns up.
+MOST_OBJECTS = 1000
+NARROWEST_ON_STAND = 0.165  # m. Under anything narrower, the posts leave no room for the hand.
+MOST_UNEVEN = 1.3  # A ball's farthest side over its nearest. No cylinder is below 1.41.
+_ALL_WAYS = unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if any(way)]))
 
 
 @dataclass(frozen=True)
@@ -46,16 +52,34 @@ def held_out_commands(language: str) -> list[str]:
     return list(verbarm_assets.table(BENCHMARK)["held_out"].get(language, ()))
 
 
-def held_out_objects() -> list[Any]:
+def held_out_objects() -> list[Path]:
     """The files of the objects that a training split leaves out."""
     return [verbarm_assets.FOLDER / "suites" / name for name in verbarm_assets.table(BENCHMARK)["objects"]]
 
 
-def _affordance(wanted: SceneObject) -> tuple[object, ...]:
+def lasting_name(language: str | PathLike[str]) -> str:
+    """A language as it is stored: a shipped one's name, or the path of a vocabulary from any folder."""
+    return str(Path(language).absolute()) if names_a_file(language) else str(language).strip().casefold()
+
+
+def _affordance(solid: Solid) -> tuple[object, ...]:
     """What a hand can do with such an object. Ones that agree in this can stand in for each other."""
-    solid = make(wanted, np.random.default_rng(0))
     grip = usual_grip(solid)
-    return grip, is_button(solid), is_drawer(solid), grip == "grasp" and is_round(solid)
+    return grip, is_button(solid), is_drawer(solid), grip == "grasp" and _is_ball(solid)
+
+
+def _is_ball(solid: Solid) -> bool:
+    """Whether it rolls every way. A can is round too, but stands on its end."""
+    reaches = extent(solid.shapes, _ALL_WAYS)
+    return is_round(solid) and bool(reaches.max() < MOST_UNEVEN * reaches.min())
+
+
+def _spans_a_stand(solid: Solid) -> bool:
+    return bool(2 * extent(solid.shapes, Y) >= NARROWEST_ON_STAND)
+
+
+def _example(wanted: SceneObject) -> Solid:
+    return make(wanted, np.random.default_rng(0))
 
 
 @dataclass(frozen=True)
@@ -74,12 +98,19 @@ class Curriculum:
             object.__setattr__(
                 self, name, (given,) if isinstance(given, str | PathLike | SceneObject) else tuple(given)
             )
+        if len(self.objects) > MOST_OBJECTS:
+            raise InputError(f"The limit is {MOST_OBJECTS:,} objects, and there are {len(self.objects):,}.")
+        object.__setattr__(self, "language", lasting_name(self.language))
         object.__setattr__(self, "split", self.split and choose("split", self.split, ["train"]))
         Conditions(noise=self.noise)
         if self.split and {each.kind for each in self._own} & set(held_out_objects()):
             raise InputError("The training split leaves out the suites' own objects.")
         if not self.choices:
             raise InputError("No verb is done to objects like these.")
+        if unused := [each for each in self._unused() if each.kind not in held_out_objects()]:
+            raise InputError(
+                f"None of these verbs is done to an object like {unused[0].kind}. Add one, or leave it out."
+            )
 
     @cached_property
     def informant(self) -> Informant:
@@ -146,13 +177,35 @@ class Curriculum:
 
     def _stand_in(self, usual: SceneObject, rng: np.random.Generator) -> SceneObject | None:
         """One of the user's objects, with whatever it leaves open taken from the vocabulary's."""
-        if usual.kind not in self._alike:
-            affordance = _affordance(SceneObject(usual.kind))
-            self._alike[usual.kind] = [each for each in self._own if _affordance(each) == affordance]
-        if not (alike := self._alike[usual.kind]):
+        if not (alike := self._like(usual.kind, bool(usual.on_stand))):
             return None
         own = alike[rng.integers(len(alike))]
         return replace(usual, **{name: value for name, value in vars(own).items() if value is not None})
+
+    def _like(self, kind: str | Path, on_stand: bool) -> list[SceneObject]:
+        if (kind, on_stand) not in self._alike:
+            affordance = _affordance(_example(SceneObject(kind)))
+            self._alike[kind, on_stand] = [
+                each
+                for each, (its, spans) in zip(self._own, self._traits, strict=True)
+                if its == affordance and (spans or not on_stand)
+            ]
+        return self._alike[kind, on_stand]
+
+    def _unused(self) -> list[SceneObject]:
+        """The user's objects that would never be posed."""
+        verbs = set(map(self.verb_of, self.choices)) if self.objects else ()
+        used = {
+            id(each)
+            for verb in verbs
+            for _, thing in uses(self.informant, verb)
+            for each in self._like(thing["kind"], bool(thing.get("on_stand")))
+        }
+        return [each for each in self._own if id(each) not in used]
+
+    @cached_property
+    def _traits(self) -> list[tuple[tuple[object, ...], bool]]:
+        return [(_affordance(solid), _spans_a_stand(solid)) for solid in map(_example, self._own)]
 
     @cached_property
     def _own(self) -> list[SceneObject]:

@@ -31,14 +31,14 @@ def commanded(
     """How to pose scenario i, how to perform it, and what the manifest must say of them."""
     agent = Agent(language, lexicon=lexicon, schemas=schemas)
     spelt = tuple(" ".join(command.casefold().split()) for command in commands)
-    curriculum = Curriculum(agent.language, spelt, objects, noise, split)
+    curriculum = Curriculum(language or agent.language, spelt, objects, noise, split)
     for choice in curriculum.choices:  # A word that the lexicon lacks is refused before anything is written.
         task = curriculum.draw(0, choice)
         agent.understanding.goal_for(task.command, task.scene.objects[0])
     fields = {name: getattr(curriculum, name) for name in ("language", "commands", "noise", "split")}
     return (
         partial(_posed, curriculum, seed),
-        partial(_obeyed, agent.understanding, Informant(agent.language), agent.conditions),
+        partial(_obeyed, agent.understanding, curriculum.informant, agent.conditions),
         {"curriculum": fields, "lexicon": lexicon_fingerprint(agent.lexicon)},
     )
 

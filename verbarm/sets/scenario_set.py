@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, overload
 from verbarm import display
 from verbarm.errors import InputError, choose
 from verbarm.linking.features import FStruct
+from verbarm.sets import meshes
 from verbarm.sets.index import Lines
 from verbarm.sets.labels import INFORMANT, LabelStore
 from verbarm_sim.objects import SceneObject
@@ -45,7 +46,7 @@ class DamagedRecording(InputError):
 def load_recording(path: Path) -> Recording:
     """The recording in a set's file. Whatever is wrong with the file raises DamagedRecording."""
     try:
-        return Recording.load(path)
+        return Recording.load(path, partial(meshes.read, path.parent.parent / meshes.FOLDER))
     except Exception as error:  # Damage surfaces as anything that zipfile, zlib, NumPy or json can raise.
         cause = getattr(error, "strerror", None) or error.__cause__ or error
         raise DamagedRecording(f"Cannot read the recording {path}: {str(cause).rstrip('.')}.") from error

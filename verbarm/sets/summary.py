@@ -1,8 +1,6 @@
 """What a set holds, counted in one pass."""
 
-import zipfile
 from collections import Counter, defaultdict
-from contextlib import suppress
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -10,7 +8,7 @@ from typing import Any
 
 from verbarm.display import fstruct_text
 from verbarm.errors import InputError
-from verbarm.sets.scenario_set import DamagedRecording, Scenario, ScenarioSet, load_recording, recording_path
+from verbarm.sets.scenario_set import Scenario, ScenarioSet, load_recording, recording_path
 
 MOST_SHOWN = 20  # Of any list, in the text. The fields hold them all.
 
@@ -75,12 +73,11 @@ def info(scenarios: ScenarioSet | str | PathLike[str], *, check: bool = True) ->
     for number in range(len(scenarios)):
         try:
             scenario = scenarios[number]
+            _count(found, scenario)
+            if check:
+                load_recording(recording_path(scenarios.folder, scenario.id))
         except InputError as error:
             found.damaged.append(str(error))
-            continue
-        _count(found, scenario)
-        if check and (damage := _damage(recording_path(scenarios.folder, scenario.id))):
-            found.damaged.append(damage)
     try:
         for row in scenarios.labels.counts() if scenarios.labels.path.exists() else ():
             found.speakers.append(dict(zip(("language", "speaker", "source", "labels"), row, strict=True)))
@@ -108,18 +105,6 @@ def _count(found: SetInfo, scenario: Scenario) -> None:
         return
     for name, value in scenario.features.items():
         found.features[name][value] += 1
-
-
-def _damage(path: Path) -> str | None:
-    # Checksums are several times quicker than loading, which is left to explain what they find.
-    with suppress(Exception), zipfile.ZipFile(path) as archive:
-        if "header.npy" in archive.namelist() and archive.testzip() is None:
-            return None
-    try:
-        load_recording(path)
-    except DamagedRecording as error:
-        return str(error)
-    return None
 
 
 def _some(lines: list[str]) -> list[str]:

@@ -20,9 +20,12 @@ from verbarm.cluster import DECISIVE, Client, connected
 from verbarm.episode import Episode
 from verbarm.errors import InputError
 from verbarm.parallel import check_jobs, mapped
+from verbarm.sets import meshes
 from verbarm.sets.cameras import film
+from verbarm.sets.meshes import filled
 from verbarm.sets.scenario_set import FORMAT_VERSION, INDEX, MANIFEST, ScenarioSet, movie_path, recording_path
 from verbarm.storage import claim, sole_writer
+from verbarm_sim.mesh import Mesh
 
 Performance = tuple[Episode, dict[str, Any]]  # An episode, and more fields for its line.
 Files = Mapping[str, bytes | None]  # By name. None is for one that is already in the scratch folder.
@@ -122,11 +125,10 @@ def _extend(
         name = plan.name(number)
         return [recording_path(folder, name), movie_path(folder, name)][: 1 + settings["video"]]
 
-    lost = [number for number in range(min(held, plan.count)) if not all(map(_filled, places(number)))]
+    lost = [number for number in range(min(held, plan.count)) if not all(map(filled, places(number)))]
     new = range(held, plan.count)
-    task = partial(
-        _made, None if plan.pose_here else plan.pose, plan.perform, settings, None if client else scratch
-    )
+    shared = None if client else (scratch, folder.absolute() / meshes.FOLDER)
+    task = partial(_made, None if plan.pose_here else plan.pose, plan.perform, settings, shared)
     items = ((plan.name(each), plan.pose(each) if plan.pose_here else each) for each in chain(lost, new))
     title = ("Continuing" if held else "Generating") if progress and (lost or new) else None
     results = mapped(task, items, jobs, title, total=len(lost) + len(new), cluster=client)
@@ -137,7 +139,8 @@ def _extend(
             for (line, files), number in zip(results, chain(lost, new), strict=True):
                 if number < held and not _same(scenarios, number, line):
                     continue
-                for place in places(number):
+                for place in _new_meshes(folder, files, places(number)) + places(number):
+                    place.parent.mkdir(exist_ok=True)
                     if (data := files[place.name]) is not None:
                         (scratch / place.name).write_bytes(data)
                     (scratch / place.name).replace(place)
@@ -153,8 +156,10 @@ def _extend(
         raise
 
 
-def _filled(path: Path) -> bool:
-    return path.exists() and path.stat().st_size > 0  # A power cut can leave the newest files empty.
+def _new_meshes(folder: Path, files: Files, own: list[Path]) -> list[Path]:
+    """The places of a scenario's other files, if no earlier scenario has brought them."""
+    places = (folder / meshes.FOLDER / name for name in files.keys() - {path.name for path in own})
+    return [place for place in places if not filled(place)]
 
 
 def _same(scenarios: ScenarioSet, number: int, line: bytes) -> bool:
@@ -170,27 +175,31 @@ def _made(
     pose: Callable[[int], Any] | None,
     perform: Callable[[Any], Performance],
     settings: Mapping[str, Any],
-    scratch: Path | None,
+    shared: tuple[Path, Path] | None,
     item: tuple[str, Any],
 ) -> tuple[bytes, Files]:
-    """A scenario's line and files. A worker that cannot see the scratch folder sends their contents."""
+    """A scenario's line and files. A worker that cannot see the scratch and mesh folders sends everything."""
     name, problem = item
     episode, more = perform(pose(problem) if pose else problem)
     line = _line(name, episode, more)
-    if scratch:
-        return line, dict.fromkeys(path.name for path in _saved(episode, name, settings, scratch))
+    if shared:
+        paths, used = _saved(episode, name, settings, shared[0])
+        return line, {path.name: None for path in paths} | meshes.lacking(used, shared[1])
     with TemporaryDirectory(prefix="verbarm-") as own:
-        return line, {path.name: path.read_bytes() for path in _saved(episode, name, settings, Path(own))}
+        paths, used = _saved(episode, name, settings, Path(own))
+        return line, {path.name: path.read_bytes() for path in paths} | meshes.lacking(used, None)
 
 
-def _saved(episode: Episode, name: str, settings: Mapping[str, Any], folder: Path) -> list[Path]:
+def _saved(
+    episode: Episode, name: str, settings: Mapping[str, Any], folder: Path
+) -> tuple[list[Path], set[Mesh]]:
     recording, movie = (folder / place(folder, name).name for place in (recording_path, movie_path))
     with recording.open("wb") as file:
-        episode.recording.write(file)
+        used = episode.recording.write(file, with_meshes=False)
     if not settings["video"]:
-        return [recording]
+        return [recording], used
     film(episode.recording, movie, settings.get("camera"))
-    return [recording, movie]
+    return [recording, movie], used
 
 
 def _line(name: str, episode: Episode, more: Mapping[str, Any]) -> bytes:
