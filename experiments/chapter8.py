@@ -17,9 +17,8 @@ from peers import DISCRETE, Examples, accuracy, fitted, spread
 from recognition import ONE_SLOT, SEVERAL_SLOTS, split
 
 import verbarm
-from verbarm.corpora import obey_then_label
 from verbarm.learning import learn_from_set
-from verbarm.validating import Item, relearned, scored, trials
+from verbarm.validating import Item, obey_then_label, relearned, scored, trials
 
 COMMANDS = 100  # Test scenarios whose labels are obeyed, in each split.
 

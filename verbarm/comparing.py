@@ -1,10 +1,9 @@
 """How two languages, or two speakers, carve up the same clips."""
 
-import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
@@ -13,19 +12,22 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 
-from verbarm.corpora import MOST_LABELS, label_column
 from verbarm.errors import InputError, choose
 from verbarm.informant import languages
 from verbarm.learning import shipped_path
 from verbarm.sets.scenario_set import ScenarioSet
+from verbarm.sets.wording import verbs
 from verbarm.storage import claim
-from verbarm.tables import labels_in, read_table, write_table
+from verbarm.tables import Table, read_table, write_table
+from verbarm.tables.cells import heading
+from verbarm.tables.responses import CLIP_COLUMNS, LABEL_COLUMNS, SPEAKER_COLUMNS, column_of, labels_of
 from verbarm_lexicon import Lexicon, LexiconError
+from verbarm_lexicon.layout import MAX_LABELS
+from verbarm_lexicon.words import key
 
 Array = NDArray[np.float64]
 CLIPS = 200  # In a similarity matrix, unless more are asked for. Each then has a few pixels.
 MOST_CLIPS = 2000
-CLIP_COLUMNS = ("scenario", "clip", "item", "stimulus")
 
 
 @dataclass(frozen=True)
@@ -160,7 +162,8 @@ def compare(
     """Compare two sides of a set or a table. Each is a language, a speaker, or "language:speaker".
 
     In a set, labels are cut down to their verbs unless `whole`. In a table, `label` and `clip` name columns,
-    and `by` names the one that tells the sides apart, if that is not "language" or "speaker".
+    and `by` names the one that tells the sides apart, if that is not "language" or "speaker". A table with a
+    row for each clip may instead have a column for each side.
     """
     if isinstance(source, ScenarioSet) or Path(source).is_dir():
         if label or clip or by:
@@ -185,13 +188,14 @@ def _of_set(scenarios: ScenarioSet, name: str, whole: bool) -> Side:
     rows = [row for row in rows if row[0] in succeeded and speaker in (None, row[1])]
     shipped = language in languages() and shipped_path(language).exists()
     lexicon = Lexicon.load(shipped_path(language)) if shipped else None
+    verb_of = {} if whole else verbs(scenarios.labels, language)
 
     @cache
     def word(label: str) -> str:
-        with suppress(LexiconError):  # A label with a word that we do not ship stays whole.
+        with suppress(LexiconError):  # The label has a word that we do not ship.
             if lexicon:
                 return lexicon.spell(lexicon.parse(label)) if whole else lexicon.parse(label)[0]
-        return label.lower()
+        return verb_of.get(label, label.lower())
 
     return Side(
         name,
@@ -202,36 +206,54 @@ def _of_set(scenarios: ScenarioSet, name: str, whole: bool) -> Side:
 
 
 def _of_table(
-    path: Path, names: Iterable[str], label: str | None, clip: str | None, by: str | None
+    path: Path, names: Sequence[str], label: str | None, clip: str | None, by: str | None
 ) -> list[Side]:
-    table = read_table(path, required=[*filter(None, (label, clip, by))], expected=(*CLIP_COLUMNS, "speaker"))
-    said = label_column(table, label)
-    if not (clip := clip or next((name for name in CLIP_COLUMNS if name in table.columns), None)):
-        raise InputError(
-            f"Say with --clip which column of {path} names the clips: {', '.join(table.columns)}."
-        )
-    clip = table.column(clip)
-    columns = (
-        [table.column(by)] if by else [name for name in ("language", "speaker") if name in table.columns]
-    )
-    if not columns:
-        raise InputError(
-            f"Say with --by which column of {path} tells the two apart: {', '.join(table.columns)}."
-        )
-    voices: dict[tuple[str, ...], list[tuple[str, str]]] = defaultdict(list)
-    for row in table.rows:
-        if (labels := labels_in(row.cells.get(said, ""))) and clip not in row.cells:
-            raise table.error(row, f'column "{clip}" is blank')
-        voice = tuple(row.cells.get(name, "").casefold() for name in columns)
-        voices[voice] += [(row.cells[clip].casefold(), each) for each in labels]
-    sides: dict[str, list[tuple[str, ...]]] = {}
+    names = [*map(heading, names)]
+    usual = (*CLIP_COLUMNS, *SPEAKER_COLUMNS, *LABEL_COLUMNS, "language")
+    table = read_table(path, required=[*filter(None, (label, clip, by))], expected=(*usual, *names))
+    clip = column_of(table, clip, (*CLIP_COLUMNS, "item"), "--clip", "names the clips")
+    if set(names) <= set(table.columns) and not (label or by):
+        sides = [_responses(table, clip, name) for name in names]
+    else:
+        said = column_of(table, label, LABEL_COLUMNS, "--label", "has the words")
+        sides = [_responses(_rows_of(table, name, by), clip, said) for name in names]
+    spellings: dict[str, str] = {}  # As in a lexicon, "pick-up" and "Pick up." are one word.
+    words = Counter(word for side in sides for _, word in side)
+    spelt = {word: spellings.setdefault(key(word), word) for word, _ in words.most_common()}
+    return [
+        Side(name, _counted((clip, spelt[word]) for clip, word in side))
+        for name, side in zip(names, sides, strict=True)
+    ]
+
+
+def _rows_of(table: Table, name: str, by: str | None) -> Table:
+    """The rows of one language, speaker, or "language:speaker"."""
+    columns = [column_of(table, by, (*SPEAKER_COLUMNS, "language"), "--by", "tells the two apart")]
+    if not by and "language" in set(table.columns) - set(columns):
+        columns.insert(0, "language")
+    voices = [tuple(row.cells.get(column, "").casefold() for column in columns) for row in table.rows]
+    sides: dict[str, set[tuple[str, ...]]] = {}
     for naming in (lambda v: v[-1], lambda v: v[0], ":".join):  # A language outranks a speaker of its name.
-        named = defaultdict(list)
-        for voice in voices:
-            named[naming(voice)].append(voice)
+        named = defaultdict(set)
+        for voice in dict.fromkeys(voices):
+            named[naming(voice)].add(voice)
         sides |= named
-    chosen = [choose(" or ".join(columns), unicodedata.normalize("NFC", name), sides) for name in names]
-    return [Side(name, _counted(pair for voice in sides[name] for pair in voices[voice])) for name in chosen]
+    chosen = sides[choose(" or ".join(columns), name, sides)]
+    if len(spoken := sorted({voice[0] for voice in chosen})) > 1:
+        raise InputError(f'Several languages have a speaker "{name}". Say which, as in "{spoken[0]}:{name}".')
+    return replace(
+        table, rows=[row for row, voice in zip(table.rows, voices, strict=True) if voice in chosen]
+    )
+
+
+def _responses(table: Table, clip: str, said: str) -> list[tuple[str, str]]:
+    """Each label in the column `said`, with its clip."""
+    responses = []
+    for row, labels in zip(table.rows, labels_of(table, said), strict=True):
+        if labels and clip not in row.cells:
+            raise table.error(row, f'column "{clip}" is blank')
+        responses += [(row.cells[clip].casefold(), label) for label in labels]
+    return responses
 
 
 def _counted(responses: Iterable[tuple[str, str]]) -> dict[str, Counter[str]]:
@@ -251,9 +273,9 @@ def _shares(side: Side, clips: list[str]) -> tuple[list[str], csr_array]:
     totals = defaultdict[str, float](float)
     for _, word, share in cells:
         totals[word] += share
-    if len(totals) > MOST_LABELS:
+    if len(totals) > MAX_LABELS:
         raise InputError(
-            f"{side.name} has {len(totals):,} different labels, past the limit of {MOST_LABELS:,}."
+            f"{side.name} has {len(totals):,} different labels, past the limit of {MAX_LABELS:,}."
         )
     places = {
         word: place for place, word in enumerate(sorted(totals, key=lambda word: (-totals[word], word)))

@@ -2,12 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 import verbarm_assets
 import verbarm_lexicon
@@ -16,10 +13,12 @@ from verbarm.informant import Informant, languages, names_a_file
 from verbarm.linking.features import VALUES, WORLD
 from verbarm.sets.labels import INFORMANT
 from verbarm.sets.scenario_set import ScenarioSet
+from verbarm.sets.wording import spelling
+from verbarm.validating import Item, Recognition, on_a_fifth, scored, trials
 from verbarm_lexicon import Lexicon, LexiconError
+from verbarm_lexicon.features import as_text
 
 Example = tuple[Mapping[str, Any], str]
-HELD_OUT = 0.2
 
 
 def learn(examples: Iterable[Example], **options: Any) -> Lexicon:
@@ -40,8 +39,10 @@ def learn(examples: Iterable[Example], **options: Any) -> Lexicon:
     for feature, values in VALUES.items():
         column = [fstruct[feature] for fstruct in fstructs if fstruct.get(feature) is not None]
         world += [feature] if column and feature in WORLD else []
-        # A user's table may use one of our names for a number, or with values of its own.
-        if column and all(issubclass(kind, str | bool) for kind in set(map(type, column))):
+        # A user's table may use one of our names for a number, or with only values of its own.
+        if all(issubclass(kind, str | bool) for kind in set(map(type, column))) and (
+            (column and feature == "schema") or {as_text(value) for value in set(column)} & set(values)
+        ):
             ours[feature] = [*values, *sorted(set(column), key=str)]
     phrases = [verb for language in languages() for verb in Informant(language).verbs if " " in verb]
     defaults: dict[str, Any] = {"world": world, "phrases": phrases}
@@ -49,57 +50,35 @@ def learn(examples: Iterable[Example], **options: Any) -> Lexicon:
     return verbarm_lexicon.learn(pairs, **defaults | options)
 
 
-@dataclass(frozen=True)
-class Recognition:
-    """The shares of examples whose whole label, and whose verb, a lexicon gets right."""
-
-    examples: int
-    label: float
-    verb: float
-
-
 def recognition(lexicon: Lexicon, examples: Sequence[Example]) -> Recognition:
-    """Test a lexicon on labelled examples."""
-    whole = verbs = 0
-    for said, (_, label) in zip(lexicon.label_all(fstruct for fstruct, _ in examples), examples, strict=True):
-        if said is not None:
-            fillers = lexicon.parse(said)
-            try:
-                truth = lexicon.parse(label)
-            except LexiconError:  # The label has a word that training never had.
-                verbs += f" {fillers[0]} " in f" {label.casefold().replace('-', ' ')} "
-            else:
-                whole, verbs = whole + (fillers == truth), verbs + (fillers[0] == truth[0])
-    return Recognition(len(examples), whole / len(examples), verbs / len(examples))
+    """Test a lexicon on labelled examples. Features and values that it does not know are passed over."""
+    if score := scored(trials(lexicon, lexicon, [Item(fstruct, [label]) for fstruct, label in examples])):
+        return score
+    raise InputError("There are no examples to test on.")
 
 
-def held_out_recognition(examples: Sequence[Example], seed: int = 0, **options: Any) -> Recognition | None:
-    """Learn from four fifths of the examples and test on the rest. None if there are too few to split."""
-    order = np.random.default_rng(seed).permutation(len(examples))
-    test, train = (
-        [examples[number] for number in part] for part in np.split(order, [int(HELD_OUT * len(order))])
-    )
-    if not test:
-        return None
-    lexicon = learn(train, **options)
-    return recognition(lexicon, [(lexicon.familiar(fstruct), label) for fstruct, label in test])
+def check_replaceable(out: Path) -> None:
+    """Refuse a name under which something other than a lexicon is stored."""
+    if out.exists():
+        try:
+            Lexicon.load(out)
+        except LexiconError:
+            raise InputError(f"{out} exists and is not a lexicon. Choose another name.") from None
 
 
 def learn_from_set(
     scenarios: ScenarioSet, language: str = "english", *, out: Path | None = None, **options: Any
 ) -> tuple[Lexicon, Recognition | None]:
     """The lexicon of all a set's labels, saved to `out` if given, and the recognition of held-out ones."""
-    if out and out.exists():
-        try:
-            Lexicon.load(out)
-        except LexiconError:
-            raise InputError(f"{out} exists and is not a lexicon. Choose another name.") from None
+    if out:
+        check_replaceable(out)
     if names_a_file(language) or language.strip().casefold() in languages():
         informant = Informant(language)
         language = informant.language
         speakers = {speaker for spoken, speaker, *_ in scenarios.labels.counts() if spoken == language}
         if speakers == {INFORMANT}:  # Anyone else may use words that its slots have no place for.
             options = informant.spelling | options
+    options = spelling(scenarios.labels, language) | options
     examples = scenarios.examples(language)
     lexicon = learn(examples, **options)
     lexicon.metadata |= {
@@ -110,7 +89,7 @@ def learn_from_set(
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
         lexicon.save(out)
-    return lexicon, held_out_recognition(examples, **options)
+    return lexicon, on_a_fifth(lexicon)
 
 
 def measured_examples(scenarios: ScenarioSet, language: str = "english") -> tuple[list[Example], list[str]]:

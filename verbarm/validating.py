@@ -2,16 +2,14 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import verbarm_lexicon
 from verbarm.errors import InputError
-from verbarm.learning import Recognition
-from verbarm_lexicon import Lexicon
-from verbarm_lexicon.words import Fillers
+from verbarm_lexicon import Lexicon, LexiconError
+from verbarm_lexicon.words import Fillers, tokens
 
 FOLDS = 5
 MOST_FOLDS = 50  # More groups than this share folds, which bounds the time taken.
@@ -33,6 +31,15 @@ class Trial(NamedTuple):
 
     truth: Fillers
     said: Fillers | None
+
+
+@dataclass(frozen=True)
+class Recognition:
+    """The shares of examples whose whole label, and whose verb, a lexicon gets right."""
+
+    examples: int
+    label: float
+    verb: float
 
 
 @dataclass(frozen=True)
@@ -86,8 +93,30 @@ def scored(found: Sequence[Trial]) -> Recognition | None:
     """The shares of whole labels and of verbs that are right. None if there are no trials."""
     if not found:
         return None
-    verbs = fmean(said is not None and said[0] == truth[0] for truth, said in found)
-    return Recognition(len(found), fmean(said == truth for truth, said in found), verbs)
+    labels = sum(said == truth for truth, said in found)
+    verbs = sum(said is not None and said[0] == truth[0] for truth, said in found)
+    return Recognition(len(found), labels / len(found), verbs / len(found))
+
+
+def on_a_fifth(lexicon: Lexicon, *, seed: int = 0) -> Recognition | None:
+    """Learn again from four fifths of its examples, and test on the rest. None if there are too few."""
+    items, held = items_of(lexicon), len(lexicon.examples) // FOLDS
+    order = [items[number] for number in np.random.default_rng(seed).permutation(len(items))]
+    return scored(trials(lexicon, relearned(lexicon, order[held:]), order[:held])) if held else None
+
+
+def obey_then_label(lexicon: Lexicon, items: Sequence[Item]) -> Recognition | None:
+    """The thesis's test (§8.1): obey each label in its item's world state, and label the goal."""
+    found = []
+    for item in items:
+        state = {f: v for f, v in lexicon.familiar(item.fstruct).items() if f in lexicon.features.world}
+        try:
+            goal = state | lexicon.obey(item.labels[0], state)
+        except LexiconError:  # A word that it never heard, or a command that it declines.
+            goal = None
+        (trial,) = trials(lexicon, lexicon, [item._replace(fstruct=goal or {})])
+        found.append(trial if goal else trial._replace(said=None))
+    return scored(found)
 
 
 def cross_validate(lexicon: Lexicon, items: Sequence[Item] | None = None, *, seed: int = 0) -> list[Trial]:
@@ -141,5 +170,6 @@ def _fillers(lexicon: Lexicon, label: Any) -> Fillers:
     text = label if isinstance(label, str) else " ".join(label)
     try:
         return lexicon.parse(text)
-    except verbarm_lexicon.LexiconError:  # A test label whose words were never learned.
-        return (text,)
+    except LexiconError:  # It has a word that was never learned, but its verb may still be right.
+        words = f" {' '.join(tokens(text))} "
+        return max((verb for verb in lexicon.words[0] if f" {verb} " in words), key=len, default=text), text

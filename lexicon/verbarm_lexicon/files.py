@@ -1,7 +1,7 @@
 """A learned model's file: JSON that names its format and version, with a line for each row of a table."""
 
 import json
-import uuid
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -70,7 +70,7 @@ class Format:
 
 def write_atomically(path: Path, text: str) -> None:
     """The file takes the place of `path` only once it is complete."""
-    draft = path.parent / f".{uuid.uuid4().hex}.tmp"
+    draft = path.parent / f".{os.urandom(16).hex()}.tmp"
     try:
         draft.write_bytes(text.encode())
         draft.replace(path)

@@ -13,9 +13,7 @@ from .slots import Slot, word_posteriors
 from .words import Fillers
 
 NEW_WORD = 1.0  # Examples credited to a word not yet heard, as in merging.
-INCOMPLETE_SHARE = (
-    0.02  # An f-struct is partial if it sets fewer features than all but this share of examples.
-)
+INCOMPLETE_SHARE = 0.02  # An f-struct is partial if it sets fewer features than all examples but this share.
 MAX_COMBINED = 4  # Fillers per slot that `rank` combines into labels never heard.
 
 
@@ -75,9 +73,8 @@ class Labeller:
         new = -rows[:, features.value_columns] @ np.log(np.bincount(features.owner))[features.owner]
         is_set, _, squares = features.moments(rows)
         scales = np.array([feature.scale for feature in features.continuous])
-        new -= (is_set * np.log(np.pi * scales) + np.log1p(squares)).sum(
-            axis=1
-        )  # Cauchy: any number may occur.
+        # Cauchy's density, since any number may occur.
+        new -= (is_set * np.log(np.pi * scales) + np.log1p(squares)).sum(axis=1)
         fitting: NDArray[np.bool_] = known >= new + math.log(NEW_WORD / self._example_count)
         fitting &= rows @ self._unheard == 0
         return fitting

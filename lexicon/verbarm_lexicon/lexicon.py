@@ -22,6 +22,7 @@ from .modifiers import Coding, borne_out, codings
 from .obeying import Command, Goal, encode_world
 from .senses import Sense
 from .settings import Lists
+from .slots import blocks
 from .thesis.labelling import ThesisLabeller
 from .thesis.using import obey_multislot
 from .words import EMPTY, Fillers, Vocabulary
@@ -61,10 +62,13 @@ class Lexicon:
 
     def label_all(self, fstructs: Iterable[FStruct], *, forced: bool = False) -> list[str | None]:
         """The label of each f-struct. Much faster than calling `label` on each."""
-        rows = self.features.encode(list(fstructs))
-        fits = [True] * len(rows) if forced else self._labeller.fits(rows).tolist()
-        best = self._labeller.best(rows)
-        return [self.spell(fillers) if fit else None for fillers, fit in zip(best, fits, strict=True)]
+        every, labels = list(fstructs), []
+        for block in blocks(len(every)):
+            rows = self.features.encode(every[block])
+            fits = [True] * len(rows) if forced else self._labeller.fits(rows).tolist()
+            best = self._labeller.best(rows)
+            labels += [self.spell(fillers) if fit else None for fillers, fit in zip(best, fits, strict=True)]
+        return labels
 
     def rank(self, fstruct: FStruct, top: int | None = None) -> list[tuple[str, float]]:
         """Labels with their probabilities, likeliest first, supposing that some word fits."""
@@ -106,6 +110,13 @@ class Lexicon:
                 self.parse(command), row, self.slots, self.features, self.settings.parameters
             )
         return self._command(command).obey(world or {}, allow)
+
+    def imposed(self, command: str) -> dict[str, tuple[str, str]]:
+        """The feature and value that each of the command's modifiers asks for, if it asks for any."""
+        if self.settings.method == "thesis":
+            return {}
+        fillers, imposed = self.parse(command), self._command(command).imposed
+        return {fillers[slot]: (coding.feature, coding.value) for slot, coding in imposed.items()}
 
     def fit(self, command: str, world: FStruct) -> float:
         """log P(world state | command): higher for an object that suits the command better."""

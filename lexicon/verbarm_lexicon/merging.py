@@ -16,9 +16,7 @@ CLUSTERS = 96  # Far more than a word has senses, so that a rare sense still get
 SOFT_PASSES = 10  # Of expectation-maximisation. More do not change held-out accuracy.
 MIN_SOFT_COUNT = 0.01  # Examples. A sense that keeps less has died.
 
-Step = tuple[
-    int, int, float
-]  # The sense that is kept, the one that it absorbs, and the gain in log posterior.
+Step = tuple[int, int, float]  # The sense that is kept, the one it absorbs, and the gain in log posterior.
 
 
 def find_senses(examples: Examples, prior: Prior) -> Array:

@@ -41,8 +41,8 @@ class Command:
         self._weights = slots[0].weights_of(fillers[0])
         self._modifiers = [(slot, word) for slot, word in zip(slots, fillers, strict=True) if word][1:]
         self._codings = [coding for own in codings.values() for coding in own]
-        clearest = sorted((own[0] for own in codings.values() if own), key=lambda coding: coding.gap)
-        self._imposing = {slot for slot, own in codings.items() if own}
+        self.imposed = {slot: own[0] for slot, own in codings.items() if own}
+        clearest = sorted(self.imposed.values(), key=lambda coding: coding.gap)
         self._overrides = {coding.feature: coding.value for coding in clearest}
 
     def fit(self, world: FStruct) -> float:
@@ -114,7 +114,7 @@ class Command:
         clarity = np.zeros(len(rows))
         for i, (slot, filler) in enumerate(zip(self._slots, self._fillers, strict=True)):
             credit = np.array([other == filler for other in slot.fillers], dtype=np.float64)
-            if filler == EMPTY or i in self._imposing:
+            if filler == EMPTY or i in self.imposed:
                 # Such a slot weighs as much as the verb was heard that way. "Push" excludes "push left", but
                 # a verb that always had a direction may take any; and "gently", if never heard with "lift",
                 # sets the force without making the lift look like the verbs that it was heard with.

@@ -19,7 +19,8 @@ class Multinomial:
     probabilities: Mapping[str, float]
 
     def __post_init__(self) -> None:
-        if min(self.counts.values()) < 0 or not all(0 < p <= 1 for p in self.probabilities.values()):
+        p = self.probabilities.values()
+        if min(self.counts.values()) < 0 or min(p) <= 0 or max(p) > 1 or math.isnan(sum(p)):
             raise ValueError("counts must not be negative, and probabilities must lie in (0, 1]")
 
     @property

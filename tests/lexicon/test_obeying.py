@@ -93,3 +93,7 @@ def test_push_presses_a_button_even_if_most_speakers_call_that_press():
     pressing = {"depressible": True, "schema": "depress", "posture": "index"}
     examples = [(sliding, "push")] * 80 + [(pressing, "push")] * 15 + [(pressing, "press")] * 60
     assert learn(examples, world=["depressible"]).obey("push", {"depressible": True})["schema"] == "depress"
+
+
+def test_a_command_says_what_its_modifiers_ask_for(lexicon):
+    assert (lexicon.imposed("push left"), lexicon.imposed("push")) == ({"left": ("dir", "left")}, {})

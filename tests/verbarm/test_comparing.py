@@ -60,6 +60,27 @@ def test_two_speakers_of_a_table_are_compared_in_files(tmp_path):
     assert Counter(path.suffix for path in (tmp_path / "out").iterdir()) == {".csv": 4, ".png": 3}
 
 
+def test_a_column_for_each_language_compares_as_a_row_for_each_response_does(tmp_path):
+    said = [("push", "empujar"), ("Push.", "apretar;empujar"), ("pull", "tirar"), ("push", "tirar")]
+    wide = ["clip,English,Español", *(f"{n},{a},{b}" for n, (a, b) in enumerate(said))]
+    long = ["clip,language,speaker,word"]
+    long += [line for n, (a, b) in enumerate(said) for line in (f"{n},english,1,{a}", f"{n},español,1,{b}")]
+    for lines in (wide, long):
+        (tmp_path / "t.csv").write_text("\n".join(lines), encoding="utf-8")
+        found = verbarm.compare(tmp_path / "t.csv", "english", "ESPAÑOL")
+        assert found.words == (["push", "pull"], ["tirar", "empujar", "apretar"])
+        assert found.overlap.tolist() == [[1, 1.5, 0.5], [1, 0, 0]]
+    with pytest.raises(verbarm.InputError, match='Say which, as in "english:1"'):
+        verbarm.compare(tmp_path / "t.csv", "1", "español")
+
+
+def test_a_new_languages_labels_are_cut_down_to_their_verbs_too(small_set, tmp_path):
+    scenarios = verbarm.ScenarioSet(shutil.copytree(small_set.folder, tmp_path / "set"))
+    scenarios.add_labels({each.id: "zu na" for each in scenarios}, "zuna", speaker="anna", source="person")
+    assert verbarm.compare(scenarios, "zuna", "english").words[0] == ["zu"]
+    assert verbarm.compare(scenarios, "zuna", "english", whole=True).words[0] == ["zu na"]
+
+
 def test_a_set_compares_the_informant_with_a_person(small_set, tmp_path):
     scenarios = verbarm.ScenarioSet(shutil.copytree(small_set.folder, tmp_path / "set"))
     scenarios.add_labels({each.id: "move" for each in scenarios}, speaker="anna", source="person")

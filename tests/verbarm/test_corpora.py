@@ -55,6 +55,48 @@ def test_a_tables_lexicon_understands_the_tables_own_capitals(file):
     assert lexicon.label(lexicon.familiar({"WAY": "IN", "SPEED": 9, "SPEAKER": "ANNA"})) == "yank"
 
 
+def test_columns_that_only_identify_are_no_features_unless_they_are_named(file):
+    lines = (f"{line},{n % 4},take {n}\n" for n, line in enumerate(CLEAN.splitlines()[1:]))
+    path = file("".join(["speaker,way,speed,label,Clip,note\n", *lines]))
+    learned = verbarm.learn_from(path)
+    assert list(learned.lexicon.features.by_name) == ["speed", "way"]
+    assert "clip, note, speaker" in learned.notes[0]
+    assert list(verbarm.learn_from(path, features="Speaker, way").lexicon.features.by_name) == [
+        "speaker",
+        "way",
+    ]
+
+
+def test_a_linguists_na_and_null_are_words_and_rs_is_not(file):
+    text = "subject,label\nnull,na\novert,'Pod'\nNA,pod.\novert,NA\n"
+    assert list(verbarm.learn_from(file(text)).lexicon.examples) == [
+        ({"subject": "null"}, "na"),
+        ({"subject": "overt"}, "'pod'"),
+        ({}, "pod."),
+    ]
+
+
+def test_a_column_named_like_a_linking_feature_keeps_its_own_values(file):
+    lexicon = verbarm.learn_from(file("size,force,label\nbig,low,heave\nlittle,low,lift\n")).lexicon
+    values = {each.name: each.values for each in lexicon.features.discrete}
+    assert values == {"size": ("big", "little"), "force": ("low", "med", "high")}
+
+
+def test_predictions_say_what_they_could_not_use(file, tmp_path, caplog):
+    lexicon, out = verbarm.learn_from(file(CLEAN)).lexicon, tmp_path / "out.csv"
+    clips = file("way,speed,tilt\nsideways,9,-4.5\nsideways,,1\nin,9,2\n", "clips.csv")
+    for _ in range(2):
+        assert verbarm.predict(lexicon, clips, out)[1:] == [None, "yank"]
+    assert read_table(out).text("unknown values") == ["way=sideways", "way=sideways", None]
+    assert ",-4.5," in out.read_text()
+    verbarm.predict(lexicon, file("way,sped\nin,9\n", "clips.csv"), out)
+    assert "such as way=sideways" in caplog.text
+    assert "no column for these features: speed" in caplog.text
+    with pytest.raises(verbarm.InputError, match="Choose another name"):
+        verbarm.predict(lexicon, clips, tmp_path / "table.csv")
+    assert (tmp_path / "table.csv").read_text() == CLEAN
+
+
 def test_a_held_out_speaker_is_really_unheard(file):
     own = "".join(f"dee,up,{speed},lift\n" for speed in range(8))
     assert verbarm.learn_from(file(CLEAN + own), hold_out="speaker").held_out.label == 24 / 32
@@ -86,7 +128,12 @@ def test_options_choose_rows_columns_and_words(file):
         (CLEAN.replace("cy,", ",", 1), {"hold_out": "speaker"}, "row 18.*blank"),
         (CLEAN + "cy,in,1,I did not see what it did\n", {}, "row 26.*6 words"),
         ("who,way,label\nme,in,pull\n", {"hold_out": "who"}, "only one value"),
-        ("id,label\n" + "".join(f"x{n},push\n" for n in range(1001)), {}, "--ignore"),
+        ("note,label\n" + "".join(f"x{n // 2},push\n" for n in range(2002)), {}, "1,001 .*--ignore"),
+        ("clip,label\n1,push\n", {}, "no column of features.*clip"),
+        ("language,way,label\nen,in,pull\nfr,in,tirer\n", {}, "2 languages.*--language"),
+        ("language,way,label\nen,in,pull\n,out,push\n", {"language": "en"}, "row 3.*blank"),
+        ("way,label\nin,t'aqa\nout,taqa\n", {}, 'row 3: "taqa" and "t\'aqa" in row 2'),
+        ("way,label\nin,ta:k up\nout,tak\n", {}, "row 3.*punctuation"),
         (CLEAN, {"method": "tesis"}, '"thesis"'),
     ],
 )

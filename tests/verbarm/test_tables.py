@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from verbarm import InputError, tables
-from verbarm.tables import read_table, write_table
+from verbarm import InputError
+from verbarm.tables import read_table, reading, write_table
 
 CLEAN = "size,speed,label\nlarge,0.25,push\nsmall,1250.5,shove\nlarge,3,pousser à\n"
 RECORDS = [
@@ -103,7 +103,7 @@ def test_known_names_find_the_header_of_a_single_column(tmp_path):
 @pytest.mark.parametrize(("limit", "value"), [("MOST_BYTES", 20), ("MOST_ROWS", 2), ("MOST_COLUMNS", 2)])
 @pytest.mark.parametrize("name", ["clean.csv", "packed.tsv.gz", "lines.jsonl"])
 def test_limits(tmp_path, monkeypatch, limit, value, name):
-    monkeypatch.setattr(tables, limit, value)
+    monkeypatch.setattr(reading, limit, value)
     with pytest.raises(InputError, match="limit"):
         table_of(tmp_path, SAVED[name], name)
 
@@ -127,6 +127,24 @@ def test_any_text_is_read_or_refused(tmp_path_factory, text):
             table.numbers(column)
     except InputError:
         pass
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(
+    st.lists(
+        st.text("'-=@ ,;\t\"\na1éำ\N{ZERO WIDTH SPACE}", max_size=6).map(lambda text: f"{text}x".strip()),
+        min_size=1,
+    ),
+    st.sampled_from(["csv", "tsv"]),
+)
+def test_written_text_reads_back_verbatim(tmp_path_factory, cells, suffix):
+    path = write_table(tmp_path_factory.getbasetemp() / f"back.{suffix}", ["n", "said"], enumerate(cells))
+    assert [row.cells["said"] for row in read_table(path, verbatim=["said"]).rows] == cells
+
+
+def test_letters_stay_as_written_and_only_their_widths_are_levelled(tmp_path):
+    table = table_of(tmp_path, "a,b\nทำ,\uff11\uff12\nㄹpʰa⁵⁵,3\n")
+    assert (table.text("a"), table.numbers("b")) == (["ทำ", "ㄹpʰa⁵⁵"], [12, 3])
 
 
 def test_a_table_never_replaces_another_kind_of_file(tmp_path):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 import verbarm
-from verbarm.cli.common import AnyLanguage, Jobs, Json, Language, LexiconFile, Seed, SetFolder, report
+from verbarm.cli.common import AnyLanguage, Jobs, Json, LexiconFile, Seed, SetFolder, report
 from verbarm.errors import InputError
 
 if TYPE_CHECKING:
@@ -28,7 +28,9 @@ def _columns(help: str) -> Any:
 
 def label(
     folder: SetFolder,
-    language: Language = "english",
+    language: Annotated[
+        str | None, Option(help="The language, or a vocabulary file. [default: english, or the table's own]")
+    ] = None,
     table: Annotated[
         Path | None,
         Option("--from", metavar="FILE", help="People's labels: scenario, label and perhaps speaker."),
@@ -44,9 +46,11 @@ def label(
     if table:
         counts = verbarm.import_labels(folder, table, language)
         unlabelled = counts.pop(None, 0)
-        heading = f"{counts.total()} labels by people are stored; {unlabelled} rows have no label."
+        heading = f"{counts.total()} labels are stored; {unlabelled} rows have no label."
     else:
-        counts = verbarm.label(folder, language, word=word, where=where, jobs=jobs, progress=True)
+        counts = verbarm.label(
+            folder, language or "english", word=word, where=where, jobs=jobs, progress=True
+        )
         unlabelled = counts.pop(None, 0)
         heading = f"{counts.total()} scenarios are model-labelled; no word fits {unlabelled}."
     lines = [heading, *(f"{number:6} {words}" for words, number in counts.most_common())]
@@ -60,6 +64,7 @@ def learn(
     language: Annotated[str | None, Option(help="The language of the words. [default: english]")] = None,
     method: Annotated[str | None, Option(help="default, or thesis for the published algorithms.")] = None,
     label: LabelColumn = None,
+    features: Annotated[list[str] | None, _columns("The only columns to learn from.")] = None,
     ignore: Annotated[list[str] | None, _columns("Columns, or a set's features, to leave out.")] = None,
     hold_out: Annotated[
         str | None, Option(metavar="COLUMN", help="Test on each of its values, such as speakers, in turn.")
@@ -80,6 +85,7 @@ def learn(
         parameters=parameters,
         dataset=dataset,
         label=label,
+        features=features or (),
         ignore=ignore or (),
         hold_out=hold_out,
         discrete=discrete or (),
@@ -87,13 +93,11 @@ def learn(
         whole=whole,
     )
     lexicon, score, obeyed = learned.lexicon, learned.held_out, learned.obeyed
-    features = {
+    used = {
         kind: [each.name for each in getattr(lexicon.features, kind)] for kind in ("discrete", "continuous")
     }
     lines = [lexicon.describe(), "", *learned.notes]
-    lines += [
-        f"{kind.capitalize()} features: {', '.join(names)}." for kind, names in features.items() if names
-    ]
+    lines += [f"{kind.capitalize()} features: {', '.join(names)}." for kind, names in used.items() if names]
     lines += [f"Learned from {lexicon.metadata['examples']} examples and saved as {out}."]
     if score:
         verbs = f", and {score.verb:.1%} of verbs" if len(lexicon.slots) > 1 else ""
@@ -110,7 +114,7 @@ def learn(
     result = {
         "lexicon": out,
         "examples": lexicon.metadata["examples"],
-        "features": features,
+        "features": used,
         "senses": senses,
     }
     scores = {
@@ -125,6 +129,8 @@ def chosen_lexicon(language: str | None, file: Path | None) -> "Lexicon":
     """The lexicon in a file, or else a shipped one."""
     from verbarm.learning import shipped_path
 
+    if language and file:
+        raise InputError("Give either --language, for a shipped lexicon, or --lexicon.")
     return verbarm.Lexicon.load(file or shipped_path(language or "english"))
 
 

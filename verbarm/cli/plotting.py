@@ -95,7 +95,7 @@ def curve(
 
 def compare(
     source: Source,
-    first: Annotated[str, Argument(help='A language, a speaker, or "language:speaker".')],
+    first: Annotated[str, Argument(help='A language, a speaker, "language:speaker", or a column.')],
     second: Annotated[str, Argument(help="Another.")],
     out: Annotated[
         Path | None, Option(metavar="DIR", help="A folder for the pictures and CSV files.")
@@ -125,16 +125,10 @@ def compare(
         best = (f"{each} {count / row.sum():.0%}" for each, count in list(matches[word].items())[:3])
         lines += [f"{row.sum():7.4g} {word}: {', '.join(best)}"]
     lines += [f"Agreement per clip is {found.agreement.mean():.2f} on average."]
-    lines += (
-        [f"They say the very same word for {same:.1%}."]
-        if (same := float(found.same_word.mean())) > 0.001
-        else []
-    )
-    lines += (
-        [f"Their similarity matrices correlate at r = {r:.2f}."]
-        if (r := found.correlation) is not None
-        else []
-    )
+    if (same := float(found.same_word.mean())) > 0.001:
+        lines += [f"They say the very same word for {same:.1%}."]
+    if (r := found.correlation) is not None:
+        lines += [f"Their similarity matrices correlate at r = {r:.2f}."]
     lines += [
         f"The pictures and CSV files are in {out}." if out else "--out DIR writes pictures and CSV files."
     ]

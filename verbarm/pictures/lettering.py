@@ -10,9 +10,8 @@ from matplotlib import font_manager, ft2font
 
 FONT = "DejaVu Sans"  # matplotlib's own. It has Latin, Greek, Cyrillic and Arabic.
 LONGEST = 28  # Characters.
-SHAPES = hasattr(
-    ft2font, "__libraqm_version__"
-)  # Before 3.11, matplotlib neither joins nor reorders letters.
+# Before 3.11, matplotlib neither joins nor reorders letters.
+SHAPES = hasattr(ft2font, "__libraqm_version__")
 
 
 class Lettering:
