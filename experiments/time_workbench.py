@@ -22,7 +22,7 @@ import psutil
 
 import verbarm
 
-ANSWERS = 50  # Of each speaker. The system counts a process's time in hundredths of a second.
+ANSWERS = 40  # Of each speaker. The system counts a process's time in hundredths of a second.
 REPEATS = 10
 
 
@@ -66,6 +66,8 @@ def timings(scenario_set: Path) -> dict[str, float]:
         for name in ("manifest.json", "scenarios.jsonl", "labels.sqlite"):
             shutil.copy(scenario_set / name, folder)
         (folder / "recordings").symlink_to(scenario_set.resolve() / "recordings")
+        if (scenario_set / "meshes").is_dir():
+            shutil.copytree(scenario_set / "meshes", folder / "meshes")
         scenarios = verbarm.ScenarioSet(folder)
         if not scenarios.labels.of("english"):
             verbarm.label(scenarios, jobs=1)
@@ -103,11 +105,18 @@ def _steps(server: Server, scenarios: verbarm.ScenarioSet) -> dict[str, float]:
     )
     timed("save a label", lambda n: ask(f"{ana}/answer", {"turn": n, "words": word(n)}), ANSWERS)
 
-    def answer(_: int) -> None:
+    shown = ahead = 0.0
+    for _ in range(ANSWERS):
+        began = server.cpu()
         clip = ask(f"{bo}/state")["clip"]
+        middle = server.cpu()
+        ask(f"{bo}/after")
+        shown, ahead = shown + middle - began, ahead + server.cpu() - middle
         ask(f"{bo}/answer", {"turn": clip, "words": word(clip)})
-
-    timed("save a label and choose the next clip", answer, ANSWERS)
+    found |= {
+        "get the next clip": shown / ANSWERS,
+        "choose ahead, while the speaker watches": ahead / ANSWERS,
+    }
     timed("film a clip", lambda n: ask(f"/api/clips/{n}.mp4"), 5)
     timed("train and test", lambda _: ask("/api/train", english))
     verb = ask("/api/lexicon?language=english")["slots"][0]["words"][0]["word"].replace(" ", "+")

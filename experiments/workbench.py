@@ -8,8 +8,6 @@ Without --set, 5,000 scenarios are generated and model-labelled first. A set tha
 import argparse
 import json
 import shutil
-import subprocess
-import sys
 import threading
 import time
 from collections import defaultdict
@@ -21,8 +19,10 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-import httpx
+import httpx2
 import numpy as np
+import psutil
+from time_workbench import served
 
 import verbarm
 from verbarm.learning import recognition
@@ -50,12 +50,14 @@ def labels_needed(scenarios: verbarm.ScenarioSet, strategy: str, seed: int) -> t
     clips = [(each.features, said.get(each.id, [None])[0]) for each in scenarios if each.succeeded]
     order = np.random.default_rng(seed).permutation(len(clips)).tolist()
     test, unseen = [clips[n] for n in order[:TESTED] if clips[n][1]], order[TESTED:]
-    heard, asked, verbs = [], 0, 0
+    heard, queue, asked, verbs = [], [], 0, 0
     while unseen:
-        for number in next_clips(unseen, lambda n: clips[n][0], heard, strategy):
-            unseen.remove(number)
-            heard += [clips[number]] if clips[number][1] else []
-            asked += 1
+        if len(queue) < 2:  # As in the page, a batch is chosen while the last of the one before is shown.
+            queue += next_clips(unseen, lambda n: clips[n][0], heard, strategy)
+            unseen = [number for number in unseen if number not in queue]
+        number = queue.pop(0)
+        heard += [clips[number]] if clips[number][1] else []
+        asked += 1
         if asked % STEP == 0:
             lexicon = verbarm.learn(heard)
             score = recognition(lexicon, [(lexicon.familiar(fstruct), label) for fstruct, label in test])
@@ -90,23 +92,17 @@ def repeated(scenarios: verbarm.ScenarioSet, folder: Path, size: int) -> Path:
 
 
 @contextmanager
-def served(folder: Path) -> Iterator[tuple[subprocess.Popen, httpx.Client]]:
-    command = [sys.executable, "-m", "verbarm", "serve", str(folder), "--port", "0", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
-        try:
-            url = json.loads(server.stdout.readline())["url"]
-            with httpx.Client(base_url=url, trust_env=False, timeout=120) as client:
-                yield server, client
-        finally:
-            server.kill()
+def connected(folder: Path) -> Iterator[tuple[psutil.Process, httpx2.Client]]:
+    with served(folder) as server, httpx2.Client(base_url=server.url, trust_env=False, timeout=120) as client:
+        yield server.process, client
 
 
 def paging(scenarios: verbarm.ScenarioSet, scratch: Path) -> None:
     sizes, times, shown = (1000, 100_000), defaultdict(list), {}
     small, large = (repeated(scenarios, scratch / str(size), size) for size in sizes)
-    with served(small) as (_, first):
+    with connected(small) as (_, first):
         began = time.perf_counter()
-        with served(large) as (_, second):
+        with connected(large) as (_, second):
             print(f"\nThe server of {sizes[1]:,} scenarios started in {time.perf_counter() - began:.1f} s.")
             for _ in range(50):
                 for name, asked in FILTERS.items():
@@ -126,7 +122,7 @@ def durability(scenarios: verbarm.ScenarioSet, scratch: Path, speakers: int = 20
     folder, rng = repeated(scenarios, scratch / "spoken", 5000), np.random.default_rng(0)
     acknowledged, waits, refused = {}, [], []
 
-    def speak(client: httpx.Client, name: str, started: threading.Barrier) -> None:
+    def speak(client: httpx2.Client, name: str, started: threading.Barrier) -> None:
         key = client.post("/api/speakers", json={"language": "zuna", "name": name}).json()["key"]
         started.wait()
         try:
@@ -139,12 +135,12 @@ def durability(scenarios: verbarm.ScenarioSet, scratch: Path, speakers: int = 20
                     waits.append(time.perf_counter() - began)
                 else:
                     refused.append(reply.text)
-        except httpx.TransportError:
+        except httpx2.TransportError:
             return
 
     for _ in range(kills):
         started = threading.Barrier(speakers + 1)
-        with ThreadPoolExecutor(speakers) as pool, served(folder) as (server, client):
+        with ThreadPoolExecutor(speakers) as pool, connected(folder) as (server, client):
             spoken = [pool.submit(speak, client, f"speaker {n}", started) for n in range(speakers)]
             started.wait()
             time.sleep(rng.uniform(2, 6))

@@ -6,7 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
-import httpx
+import httpx2
 import pytest
 from fastapi.testclient import TestClient
 
@@ -126,14 +126,14 @@ def test_no_acknowledged_label_is_lost_by_twenty_speakers_or_a_killed_server(ser
         for turn in range(40):
             try:
                 reply = client.post(f"/speak/{keys[name]}/answer", json={"turn": turn, "words": [f"w{turn}"]})
-            except httpx.TransportError:
+            except httpx2.TransportError:
                 return
             assert reply.is_success
             acknowledged.add((f"sc{turn:06}", name, f"w{turn}"))
             if len(acknowledged) >= 150:
                 enough.set()
 
-    with httpx.Client(base_url=url, trust_env=False, timeout=60) as client, ThreadPoolExecutor(20) as pool:
+    with httpx2.Client(base_url=url, trust_env=False, timeout=60) as client, ThreadPoolExecutor(20) as pool:
         spoken = pool.map(speak, keys)
         assert enough.wait(60)
         server.kill()
@@ -145,7 +145,7 @@ def test_no_acknowledged_label_is_lost_by_twenty_speakers_or_a_killed_server(ser
 def test_ctrl_c_stops_the_server_quietly(serve, tmp_path):
     server, url = serve(tmp_path / "new")
     assert url.startswith("http://127.0.0.1:")
-    assert httpx.get(f"{url}api/set", trust_env=False).json()["scenarios"] == 0
+    assert httpx2.get(f"{url}api/set", trust_env=False).json()["scenarios"] == 0
     server.send_signal(signal.SIGINT)
     assert server.wait(60) == 0
     assert not list((tmp_path / "new").iterdir())

@@ -93,7 +93,7 @@ def create(
     from verbarm.tables import read_table
     from verbarm.workbench.studies import create_study
 
-    rows = read_table(texts, required=("part", "text")).rows if texts else []
+    rows = read_table(texts, required=("part", "text"), verbatim=("text",)).rows if texts else []
     wording = {row.cells.get("part", ""): row.cells.get("text", "") for row in rows}
     bench, chosen = _bench(folder), clip or clips
     create_study(
@@ -118,6 +118,8 @@ def links(folder: SetFolder, name: StudyName, speakers: Speakers = None, json: J
     ]
     lines = [f'"{study.name}" has {len(study.clips)} clips and {len(study.warm_ups)} warm-ups.']
     lines += ["{path}  {done:4} answered  {speaker}".format(**each) for each in people]
+    hint = f"A link follows the address that `verbarm serve {folder}` prints." if people else ""
+    lines += [hint or "Enrol speakers with `verbarm study links` and --speaker."]
     report(json, asdict(study) | {"speakers": people}, "\n".join(lines))
 
 

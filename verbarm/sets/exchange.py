@@ -1,11 +1,9 @@
 """A set's responses as a table, out and in."""
 
-import csv
-import io
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import cache, partial
 from os import PathLike
@@ -15,35 +13,13 @@ from verbarm.sets.labels import INFORMANT, SOURCES, Response, codes, next_trial,
 from verbarm.sets.scenario_set import ScenarioSet
 from verbarm.sets.tidying import name_of, tidy
 from verbarm.sets.wording import LONGEST_ANSWER, label_of
-from verbarm.tables import Row, Table, read_table, read_text, write_table
+from verbarm.tables import Table, read_table, write_table
+from verbarm.tables.cells import UNSET
 from verbarm_lexicon.words import key
 
 File = str | PathLike[str]
 
 ANONYMOUS = "person"  # The speaker of a table that names none.
-BLANKS = ("NA", "N/A", "n/a", "#N/A", "NaN", "NULL")  # As programs write a blank. "na" and "nan" are words.
-# A word that begins with a glottal stop and a hyphen looks like a formula that `write_table` has guarded.
-_LOOKS_GUARDED = re.compile(r"'[' ]*[-=+@]")
-
-
-def escaped(cell: object) -> object:
-    """A cell whose own apostrophe will not be taken for a guard when it is imported."""
-    return f"'{cell}" if isinstance(cell, str) and _LOOKS_GUARDED.match(cell) else cell
-
-
-def _verbatim(sheet: Table) -> Iterator[Row]:
-    """The rows as written. `read_table` folds Unicode, which would flatten tones and aspiration."""
-    if sheet.delimiter is None:
-        yield from sheet.rows
-        return
-    text = io.StringIO(read_text(sheet.path), newline="")
-    records = list(csv.reader(text, delimiter=sheet.delimiter, skipinitialspace=True))
-    headers = ([cell.strip().casefold() for cell in record] for record in records)
-    header = next((names for names in headers if "said" in names), [])
-    for row in sheet.rows:
-        cells = zip(header, map(str.strip, records[row.number - 1]), strict=False)
-        written = {name: cell[1:] if _LOOKS_GUARDED.match(cell) else cell for name, cell in cells}
-        yield Row(row.number, {name: written.get(name, cell) for name, cell in row.cells.items()})
 
 
 def export_labels(
@@ -56,7 +32,7 @@ def export_labels(
         language = choose("language", name_of("language", language), spoken or ["none yet"])
     source = choose("source", source, SOURCES) if source else None
     responses = scenarios.labels.responses(language=language or None, source=source)
-    write_table(out, Response._fields, (map(escaped, each) for each in responses))
+    write_table(out, Response._fields, responses)
     return len(responses)
 
 
@@ -69,7 +45,7 @@ def import_labels(
     `language` is that of rows that name none. The labels are counted, and rows with no label under None.
     """
     scenarios = scenarios if isinstance(scenarios, ScenarioSet) else ScenarioSet(scenarios)
-    sheet = read_table(table, required=("scenario",), expected=Response._fields)
+    sheet = read_table(table, required=("scenario",), expected=Response._fields, verbatim=("said", "label"))
     if "said" not in sheet.columns:
         sheet.column("label")
     if not language and "language" not in sheet.columns:
@@ -78,7 +54,7 @@ def import_labels(
     responses, counts = [], Counter[str | None]()
     with scenarios.labels.transaction(write=True) as database:
         reader = _Reader(database, sheet, ids, language or "")
-        for row in _verbatim(sheet):
+        for row in sheet.rows:
             try:
                 found = reader.responses(row.cells)
             except InputError as error:
@@ -116,7 +92,7 @@ class _Reader:
         source = self._source(language, speaker, cells.get("source"))
         query = "SELECT * FROM responses WHERE scenario = ? AND language = ? AND speaker = ?"
         stored = list(map(Response._make, self._database.execute(query, (scenario, language, speaker))))
-        if said in BLANKS and any(not each.said for each in stored):  # A pass, as R writes it back.
+        if said in UNSET and any(not each.said for each in stored):  # A pass, as R writes it back.
             said, labels = "", []
         if labels and not said:
             said = tidy(written, "The label", LONGEST_ANSWER)
@@ -183,4 +159,6 @@ def _labels(cell: str, typed: str) -> list[str]:
     """The labels in a cell, which ";" or "|" separates, unless a speaker typed it so. "?" is none."""
     if key(cell) and key(cell) == key(typed):
         return [label_of(cell)]
-    return [] if cell in BLANKS else [label_of(each) for each in re.split("[;|]", cell) if key(each)]
+    return [
+        label_of(each) for each in map(str.strip, re.split("[;|]", cell)) if key(each) and each not in UNSET
+    ]

@@ -48,11 +48,11 @@ class Slots:
             raise InputError(f'"{BETWEEN.strip()}" divides slots, so a word cannot contain it.')
         return " ".join(BETWEEN.join(words).split()), label_of(self.separator.join(filter(None, words)))
 
-    def boxes(self, response: Response) -> list[str] | None:
+    def boxes(self, said: str, label: str | None) -> list[str] | None:
         """The word in each slot, if the response was typed so and has not been coded as something else."""
-        parts = response.said.split(BETWEEN.strip()) if len(self.names) > 1 else [response.said]
+        parts = said.split(BETWEEN.strip()) if len(self.names) > 1 else [said]
         words = [part.strip() for part in parts]
-        fits = len(words) == len(self.names) and key("".join(words)) == key(response.label or "")
+        fits = len(words) == len(self.names) and key("".join(words)) == key(label or "")
         return words if fits and words[self.verb] else None
 
     def options(self, responses: Iterable[Response]) -> dict[str, Any]:
@@ -61,12 +61,12 @@ class Slots:
             return {}
         listed: list[set[str]] = [set() for _ in self.names]
         whole = set()
-        for response in {(each.said, each.label): each for each in responses}.values():
-            if words := self.boxes(response):
+        for said, label in {(each.said, each.label) for each in responses}:
+            if words := self.boxes(said, label):
                 for slot, word in zip(listed, words, strict=True):
                     slot.update([word] if key(word) else [])
-            elif response.label:
-                whole.add(response.label)
+            elif label:
+                whole.add(label)
         known = {key(word) for slot in listed for word in slot}
         for label in whole:  # Imported, or coded. Whatever no slot has had is its verb.
             rest = " ".join(word for word in label.split() if key(word) not in known)
@@ -95,11 +95,12 @@ def spelling(store: LabelStore, language: str) -> dict[str, Any]:
 def verbs(store: LabelStore, language: str) -> dict[str, str]:
     """Each of a language's labels, and its verb: what is in the verb's box, or else its first word."""
     slots, found = slots_of(store, language), dict[str, str]()
-    for each in store.responses(language=name_of("language", language)):
-        if each.label and len(slots.names) > 1 and (words := slots.boxes(each)):
-            found[each.label] = words[slots.verb].lower()
-        elif each.label:
-            found.setdefault(each.label, each.label.split()[0].lower())
+    responses = store.responses(language=name_of("language", language))
+    for said, label in dict.fromkeys((each.said, each.label) for each in responses):
+        if label and len(slots.names) > 1 and (words := slots.boxes(said, label)):
+            found[label] = words[slots.verb].lower()
+        elif label:
+            found.setdefault(label, label.split()[0].lower())
     return found
 
 

@@ -10,10 +10,8 @@ from verbarm.linking.features import FStruct
 from verbarm_lexicon import LexiconError
 
 STRATEGIES = ("uncertainty", "random")  # The first is the default: it needs far fewer labels.
-BATCH = 5  # Clips for each time that the learner learns, so that a speaker seldom waits for it.
-SHARED = (
-    1  # Of those, taken in turn whatever the learner thinks. It finds what the learner is wrongly sure of.
-)
+BATCH = 5  # Clips for each time that the learner learns.
+SHARED = 1  # Of those, taken whatever the learner thinks. It finds what the learner is wrongly sure of.
 FEWEST = 10  # Labels before the learner's doubts mean anything.
 CANDIDATES = 200  # Clips ranked for each batch, which takes about a tenth of a second.
 

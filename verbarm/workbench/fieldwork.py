@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
 from verbarm.errors import InputError
-from verbarm.sets.exchange import escaped
 from verbarm.storage import atomically
 from verbarm.tables import write_table
 from verbarm.workbench import films
@@ -64,4 +63,4 @@ def export_trials(bench: Bench, name: str, out: str | PathLike[str]) -> Path:
         values = len(study.warm_ups), study.language, study.name
         rows = database.execute(query, values).fetchall()
     header = ["speaker", "trial", "warm_up", "scenario", "said", "label", "seconds", "time"]
-    return write_table(out, header, (map(escaped, row) for row in rows))
+    return write_table(out, header, rows)

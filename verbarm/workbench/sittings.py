@@ -1,5 +1,6 @@
 """Free labelling: which clip a speaker sees next, and what they answer."""
 
+import threading
 import zlib
 from collections import Counter
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ import numpy as np
 
 from verbarm.errors import InputError
 from verbarm.sets.labels import Response, next_trial, put, timestamp
-from verbarm.sets.wording import Slots, slots_of
+from verbarm.sets.wording import slots_of
 from verbarm.workbench.bench import Bench
 from verbarm.workbench.catalogue import NONE
 from verbarm.workbench.choosing import next_clips
@@ -24,23 +25,18 @@ class Sitting:
     def __init__(self, bench: Bench, speaker: Speaker) -> None:
         self._bench, self._speaker = bench, speaker
         self._queue: list[int] = []
+        self._choosing = threading.Lock()
         self.views = [OWN_VIEW, "above"]
 
     def state(self) -> dict[str, Any]:
-        """The clip to show, the one after it, and the speaker's words for each slot, commonest first."""
-        bench, speaker = self._bench, self._speaker
-        catalogue, slots = bench.catalogue, slots_of(bench.labels, speaker.language)
-        own = bench.labels.responses(language=speaker.language, speaker=speaker.name)
-        own.sort(key=lambda each: (each.time, each.trial))  # An imported table may be in any order.
-        done = set(catalogue.numbers({each.scenario for each in own}))
-        self._queue = [number for number in self._queue if number not in done] or self._chosen(
-            own, done, slots
-        )
-        clip, after, *_ = (*self._queue, None, None)
-        typed = [words for each in own if (words := slots.boxes(each))]
-        counts = [
-            Counter(words[place] for words in typed if words[place]) for place in range(len(slots.names))
-        ]
+        """The clip to show, and the speaker's words for each slot, commonest first."""
+        speaker, catalogue = self._speaker, self._bench.catalogue
+        own, slots = self._responses(), slots_of(self._bench.labels, speaker.language)
+        clip, *_ = (*self._waiting(own, 1), None)
+        counts = [Counter[str]() for _ in slots.names]
+        for (said, label), times in Counter((each.said, each.label) for each in own).items():
+            for words, word in zip(counts, slots.boxes(said, label) or (), strict=False):
+                words.update({word: times} if word else {})
         return {
             "speaker": speaker.name,
             "language": speaker.language,
@@ -51,11 +47,14 @@ class Sitting:
             "words": [[word for word, _ in each.most_common()] for each in counts],
             "turn": clip,
             "clip": clip,
-            "after": after,
             "last": next(iter(catalogue.numbers({each.scenario for each in own[-1:]})), None),
-            "done": len(done),
+            "done": len({each.scenario for each in own}),
             "total": len(catalogue.select({"failure": NONE})),
         }
+
+    def after(self) -> int | None:
+        """The clip after this one. The page asks while the speaker watches, so learning is no wait."""
+        return next(iter(self._waiting(self._responses(), 2)[1:]), None)
 
     def shows(self, clip: int) -> bool:
         """Whether the speaker may see this clip."""
@@ -80,8 +79,9 @@ class Sitting:
         with bench.labels.transaction(write=True) as database:
             query = "DELETE FROM responses WHERE scenario = ? AND language = ? AND speaker = ?"
             database.execute(query, (scenario, language, name))
-        self._queue = [turn, *(number for number in self._queue if number != turn)]
-        return slots_of(bench.labels, language).boxes(given[-1]) or []
+        with self._choosing:
+            self._queue = [turn, *(number for number in self._queue if number != turn)]
+        return slots_of(bench.labels, language).boxes(given[-1].said, given[-1].label) or []
 
     def _changeable(self, turn: int) -> str:
         scenario, speaker = self._bench.catalogue.name(turn), self._speaker
@@ -95,8 +95,21 @@ class Sitting:
                 raise InputError("That answer was given in a study, so it cannot be changed here.")
         return scenario
 
-    def _chosen(self, own: Sequence[Response], done: set[int], slots: Slots) -> list[int]:
-        catalogue = self._bench.catalogue
+    def _responses(self) -> list[Response]:
+        own = self._bench.labels.responses(language=self._speaker.language, speaker=self._speaker.name)
+        return sorted(own, key=lambda each: (each.time, each.trial))  # An imported table may be in any order.
+
+    def _waiting(self, own: Sequence[Response], least: int) -> list[int]:
+        """The clips that come next: at least so many, if the set has them."""
+        done = set(self._bench.catalogue.numbers({each.scenario for each in own}))
+        with self._choosing:
+            self._queue = [number for number in self._queue if number not in done]
+            if len(self._queue) < least:
+                self._queue += self._chosen(own, done | {*self._queue})
+            return list(self._queue)
+
+    def _chosen(self, own: Sequence[Response], done: set[int]) -> list[int]:
+        catalogue, slots = self._bench.catalogue, slots_of(self._bench.labels, self._speaker.language)
         # One order for the whole language, which a growing set does not upset, so that speakers share clips.
         usable = catalogue.select({"failure": NONE})
         lots = np.random.default_rng(zlib.crc32(self._speaker.language.encode())).random(len(catalogue))

@@ -96,7 +96,7 @@ def create_study(
     if len(named) + len(spare) < count + warm_ups:
         raise InputError(
             f"The study needs {count + warm_ups} clips with its warm-ups, and only"
-            f" {len(named) + len(spare)} successful scenarios qualify."
+            f" {len(named) + len(spare)} successful scenarios qualify. Ask for fewer clips or warm-ups."
         )
     chosen = named + spare
     wording = TEXTS | {
@@ -161,7 +161,7 @@ class StudySitting:
     def state(self) -> dict[str, Any]:
         """Where the speaker has got to."""
         done = progress(self._bench, self._speaker)
-        clip, after, *_ = (*self._numbers[done : done + 2], None, None)
+        clip, *_ = (*self._numbers[done:], None)
         return {
             "speaker": self._speaker.name,
             "language": self._speaker.language,
@@ -172,12 +172,15 @@ class StudySitting:
             "words": [[]],
             "turn": done,
             "clip": clip,
-            "after": after,
             "last": done - 1 if done else None,
             "practice": done < len(self._study.warm_ups),
             "done": done,
             "total": len(self._order),
         }
+
+    def after(self) -> int | None:
+        """The clip after this one."""
+        return next(iter(self._numbers[progress(self._bench, self._speaker) + 1 :]), None)
 
     def shows(self, clip: int) -> bool:
         """Whether the speaker may see this clip."""

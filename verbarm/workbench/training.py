@@ -1,7 +1,6 @@
 """Training a language's lexicon on chosen speakers, testing it, and keeping both in the set."""
 
 import hashlib
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
@@ -19,13 +18,13 @@ from verbarm.sets.labels import INFORMANT, Response, timestamp
 from verbarm.sets.sampling import generator_for
 from verbarm.sets.tidying import name_of
 from verbarm.sets.wording import slots_of
-from verbarm.storage import atomically
 from verbarm.validating import FOLDS, MOST_FOLDS, Item, pairs, relearned, trials
 from verbarm.workbench.bench import Bench
 from verbarm.workbench.teaching import attempts, taught
 from verbarm_lexicon import Lexicon
+from verbarm_lexicon.files import Format
 
-FORMAT_VERSION = 1
+TEST = Format("verbarm-test", 1, "recognition test", InputError)
 SPLITS = {
     "clips": "holding out each fifth of the clips in turn",
     "speaker": "holding out each speaker in turn",
@@ -67,12 +66,8 @@ def train(
 
     People and models go together only with `mix`. Verdicts from the Obey window count as people's.
     """
-    language, split, catalogue = (
-        name_of("language", language),
-        choose("split", split, SPLITS),
-        bench.catalogue,
-    )
-    responses = _chosen(bench, language, speakers, mix)
+    language, split = name_of("language", language), choose("split", split, SPLITS)
+    catalogue, responses = bench.catalogue, _chosen(bench, language, speakers, mix)
     numbers = sorted(catalogue.numbers({each.scenario for each in responses}))
     facts = {catalogue.name(n): row for n in numbers if "failure" not in (row := catalogue.row(n))}
     responses = [each for each in responses if each.scenario in facts]
@@ -107,16 +102,17 @@ def train(
         "examples": len(items),
         "objects": objects,
         "time": timestamp(),
+        "speakers": names,
+        "sources": sorted(sources),
+        "protocol": SPLITS[split],
     }
-    lexicon.metadata |= {"speakers": names, "sources": sorted(sources), "protocol": SPLITS[split]}
     with bench.teaching:
         untaught = lexicon
         if "person" in sources or mix:
             lexicon = taught(lexicon, attempts(bench, language))
         path = lexicon_path(bench, language)
         path.parent.mkdir(parents=True, exist_ok=True)
-        with atomically(_test_path(path)) as file:
-            file.write(json.dumps({"verbarm_test": FORMAT_VERSION, "outcomes": outcomes}).encode())
+        TEST.write(_test_path(path), {}, {"outcomes": outcomes})
         untaught.save(untaught_path(bench, language))
         lexicon.save(path)
     return Training(lexicon, outcomes)
@@ -187,10 +183,7 @@ def trained(bench: Bench, language: str) -> Training:
 
 @lru_cache(maxsize=4)
 def _loaded(path: Path, *_version: int) -> Training:
-    try:
-        outcomes = [Outcome(*row) for row in json.loads(_test_path(path).read_bytes())["outcomes"]]
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{_test_path(path)} is missing or damaged. Train again.") from error
+    outcomes = TEST.read(_test_path(path), lambda document: [Outcome(*row) for row in document["outcomes"]])
     return Training(Lexicon.load(path), outcomes)
 
 

@@ -1,4 +1,4 @@
-"""The researcher's routes for a lexicon: Train, Inspect, Recognize and Obey."""
+"""The researcher's routes for what labels mean: Train, Inspect, Recognize, Obey and Compare."""
 
 from io import BytesIO
 from typing import Any
@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import FileResponse
 from pydantic import BaseModel
 
-from verbarm.workbench import inspecting, obeying, training
+from verbarm.workbench import inspecting, obeying, overlaps, training
 from verbarm.workbench.bench import Bench
 from verbarm.workbench.routes.common import Studio, Whole
 from verbarm.workbench.teaching import attempts
@@ -117,5 +117,15 @@ def routes(bench: Bench, studio: Studio) -> APIRouter:
     @router.post("/retract")
     def retract(asked: Judged) -> None:
         obeying.retract(bench, asked.language, asked.attempt)
+
+    @router.get("/overlap")
+    def overlap(first: str, second: str, whole: bool = False) -> Any:
+        return overlaps.overlap(bench, first, second, whole)
+
+    @router.get("/overlapping")
+    def overlapping(
+        first: str, second: str, row: str, column: str, whole: bool = False, start: Whole = 0
+    ) -> Any:
+        return overlaps.overlapping(bench, first, second, row, column, whole, start)
 
     return router

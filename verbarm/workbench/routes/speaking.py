@@ -42,6 +42,10 @@ def routes(bench: Bench, studio: Studio) -> APIRouter:
     def state(sitting: Sitting | StudySitting = own) -> Any:
         return sitting.state()
 
+    @router.get("/after")
+    def after(sitting: Sitting | StudySitting = own) -> Any:
+        return {"clip": sitting.after()}
+
     @router.post("/answer")
     def answer(given: Answer, sitting: Sitting | StudySitting = own) -> Any:
         sitting.answer(given.turn, given.words, given.seconds)

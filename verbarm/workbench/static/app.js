@@ -1,6 +1,7 @@
 // The row of buttons across the top, and the window that each shows (Bailey 1997, Appendix A.2).
 import { h, latest, notify, panel } from "./dom.js";
 import { firstGo, refresh, setLanguage, state } from "./state.js";
+import { compare } from "./views/compare.js";
 import { data } from "./views/data.js";
 import { generate } from "./views/generate.js";
 import { inspect } from "./views/inspect.js";
@@ -10,7 +11,7 @@ import { recognize } from "./views/recognize.js";
 import { studies } from "./views/studies.js";
 import { train } from "./views/train.js";
 
-const WINDOWS = new Map(Object.entries({ generate, label, train, inspect, recognize, obey, studies, data }));
+const WINDOWS = new Map(Object.entries({ generate, label, train, inspect, recognize, obey, studies, data, compare }));
 const NEED_LEXICON = [inspect, recognize, obey];
 
 const draw = latest(document.querySelector("main"), async (view) => {

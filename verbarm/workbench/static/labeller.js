@@ -48,7 +48,12 @@ export async function labeller(link) {
     boxes[0].focus({ preventScroll: true });
     offer(0);
     began = null;
-    movie.show(state.clip, state.after).then(() => (began = performance.now()));
+    const { clip } = state;
+    movie.show(clip).then(async () => {
+      if (clip !== state.clip) return;
+      began = performance.now();
+      movie.prepare((await get(`${link}/after`)).clip);
+    });
   }
 
   function send(words) {

@@ -33,7 +33,8 @@ export function player(base, views, texts = { slow: "Slow", angle: "Other angle"
   const toggle = (title) => h("button.toggle", { type: "button", ariaPressed: "false", dir: "auto" }, title);
   const [slow, angle] = [toggle(texts.slow), toggle(texts.angle)];
   const isOn = (button) => button.ariaPressed === "true";
-  const address = (clip) => url(`${base}/clips/${clip}.mp4`, { view: views[+isOn(angle)], slow: isOn(slow) });
+  const address = (clip, turned = isOn(angle), slowed = isOn(slow)) =>
+    url(`${base}/clips/${clip}.mp4`, { view: views[+turned], slow: slowed });
   let shown;
 
   async function load() {
@@ -56,14 +57,16 @@ export function player(base, views, texts = { slow: "Slow", angle: "Other angle"
     };
   }
 
-  async function show(clip, after) {
+  function show(clip) {
     shown = clip;
     slow.ariaPressed = angle.ariaPressed = "false";
     video.removeAttribute("src"); // Never the last clip above the next one's question.
     video.load();
-    await load();
-    if (after != null) fetched(address(after));
+    return load();
   }
 
-  return { element: h(".player", screen, h(".toggles", slow, angle)), show, slow, angle };
+  /** Fetch a clip that is yet to be shown. If that fails, showing it tries again. */
+  const prepare = (clip) => clip !== null && fetched(address(clip, false, false)).catch(() => {});
+
+  return { element: h(".player", screen, h(".toggles", slow, angle)), show, prepare, slow, angle };
 }

@@ -3,6 +3,7 @@ import { get, post } from "../api.js";
 import { card } from "../clips.js";
 import { button, check, count, field, figure, fill, form, h, hint, panel, percent, select, submit, table, text, word } from "../dom.js";
 import { labeller } from "../labeller.js";
+import { shaded } from "../matrix.js";
 import { linkButtons, linkHint, redraw, refresh, setLanguage, state } from "../state.js";
 
 const STRATEGIES = { uncertainty: "what the learner is least sure of", random: "at random" };
@@ -73,9 +74,7 @@ function agreement({ alpha, shared, speakers, pairs, disputed }) {
   if (!shared) return panel("Agreement", hint("No two speakers have labelled the same clip yet."));
   const cell = (first, second) => {
     const pair = first !== second && pairs.find((each) => each.speakers.includes(first) && each.speakers.includes(second));
-    if (!pair) return h("td");
-    const shade = { style: { "--share": pair.same }, title: `of ${count(pair.clips, "clip")}` };
-    return h(pair.same > 0.55 ? "td.shaded.deep" : "td.shaded", shade, percent(pair.same));
+    return pair ? shaded(pair.same, "", h("span", { title: `of ${count(pair.clips, "clip")}` }, percent(pair.same))) : h("td");
   };
   const caption = (clip) =>
     clip.responses
