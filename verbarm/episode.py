@@ -29,12 +29,10 @@ class Episode:
     places_ruled_out: int = field(default=0, repr=False)
     label: str | None = None  # The lexicon's word for the features.
     informant_label: str | None = None  # The informant's word for the recording; model-labelled.
-    passed_over: tuple[str, ...] = ()  # Words of its sentence that were unknown, or had no place.
+    passed_over: tuple[str, ...] = ()  # Words of its command that were unknown, or had no place.
     # What a description draws on. A Session fills these in.
     language: str = field(default="", repr=False)
-    words: tuple[str, ...] = field(
-        default=(), repr=False
-    )  # Verb first: for what was done, or else was tried.
+    words: tuple[str, ...] = field(default=(), repr=False)  # Verb first: what was done, or else tried.
     destination: int | None = field(default=None, repr=False)
     aimed: str = field(default="", repr=False)  # "on" or "in", if a sentence said which.
     phases: Phases = field(default=Phases(effort=(), motion=()), repr=False)

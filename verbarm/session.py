@@ -199,5 +199,7 @@ class Session:
             episode.label, episode.words = word if episode.succeeded else None, (word,)
             return
         episode.label = words.label(episode.features) if episode.succeeded else None
+        if episode.succeeded and any(asked[1:]):
+            episode.passed_over += words.passed_over(words.lexicon.spell(asked), episode.features)
         label = episode.label or (None if asked else words.label(episode.goal))
         episode.words = words.parse(label) if label else asked

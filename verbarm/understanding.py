@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from verbarm.corrections import corrected
 from verbarm.errors import InputError
 from verbarm.linking.features import FStruct, checked, world_state
 from verbarm.schemas import Schemas, objection, values_with
@@ -118,6 +119,12 @@ class Understanding:
         except LexiconError:
             return None
 
+    def passed_over(self, command: str, features: FStruct) -> tuple[str, ...]:
+        """The modifiers that ask for a feature which the execution lacks, as a button's press lacks `dir`."""
+        return tuple(
+            word for word, (name, _) in self._lexicon.imposed(command).items() if name not in features
+        )
+
     def _offers(self, command: str, world: FStruct) -> list[FStruct]:
         """The goals that the lexicon would accept for the command, best first."""
         offers: list[FStruct] = []
@@ -127,7 +134,7 @@ class Understanding:
             return False
 
         best = self._lexicon.obey(command, world, allow=refuse)
-        return offers or [best]
+        return corrected(self._lexicon, command, offers or [best])
 
     def _best(self, offers: Sequence[FStruct], solid: Solid) -> FStruct:
         """The first goal that suits the object, at a pace that the arm has been seen to keep.

@@ -27,6 +27,11 @@ def test_do_prints_only_json_and_films(run, tmp_path):
     assert (tmp_path / "shove.mp4").stat().st_size > 5000
 
 
+def test_an_object_can_be_described_on_the_command_line(run):
+    done = run("do", "lift", "--object", "cube", "--mass", "0.5", "--size", "0.04", "--json")
+    assert json.loads(done.stdout)["measurements"]["mass"] == 0.5
+
+
 def test_a_failed_action_exits_with_1(run):
     done = run("do", "pick up", "--object", "button")
     assert done.returncode == 1
@@ -43,6 +48,9 @@ def test_a_failed_action_exits_with_1(run):
         (["generate", "1", "--out", "set", "--where", "forse=high"], '"force"'),
         (["do", "push", "--video", "push.avi"], ".mp4"),
         (["do", "pick up", "put down", "--scene", "blocks", "--on", "blue blok"], '"blue block"'),
+        (["do", "push", "--size", "0.05"], "--object"),
+        (["do", "push", "--video", "no/such/push.mp4"], "no/such"),
+        (["do", "push", "--show-net"], "--video"),
         (["do", "push", "--schema", "none.py"], "none.py"),
         (["label", "nowhere"], "nowhere"),
         (["evaluate", "--policy", "expret"], '"expert"'),

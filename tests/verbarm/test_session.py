@@ -86,3 +86,14 @@ def test_the_world_goes_on_after_a_failure(agent):
 def test_a_chosen_object_suits_the_commands_to_come(agent, seed):
     with agent.open(seed=seed) as world:
         assert "button" not in world.do("push", then=["pull"]).target
+
+
+def test_a_modifier_that_the_action_cannot_carry_is_reported(agent):
+    assert agent.do("push left", "button").passed_over == ("left",)
+    assert agent.do("push left", "box").passed_over == agent.do("push gently", "button").passed_over == ()
+
+
+@pytest.mark.parametrize("call", [lambda arm: arm.do({"schema": "lift"}), lambda arm: arm.perform("lift")])
+def test_a_goal_and_a_command_are_not_mistaken_for_each_other(agent, call):
+    with pytest.raises(verbarm.InputError, match="such as"):
+        call(agent)

@@ -2,69 +2,74 @@
 
 import io
 import sys
+from collections.abc import Callable
+from typing import Annotated
 
-from typer import Typer
+from typer import Exit, Option, Typer
 
 from verbarm.cli import acting, data, doing, exporting, learning, nets, plotting, reasoning, serving, spatial
 
 BAD_INPUT = 2
 
 
-def _group(help: str) -> Typer:
-    return Typer(
+def _group(help: str, *commands: Callable[..., None], **renamed: Callable[..., None]) -> Typer:
+    group = Typer(
         help=help,
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
     )
+    for name, command in ({each.__name__: each for each in commands} | renamed).items():
+        group.command(name, short_help=(command.__doc__ or "").partition("\n")[0])(command)
+    return group
 
 
-app = _group("A simulated arm and hand that learns what action verbs mean by doing them.")
-for command in (
-    data.demo,
-    doing.do,
-    acting.words,
-    data.generate,
-    data.info,
-    data.render,
-    learning.label,
-    learning.learn,
-    learning.explain,
-    learning.predict,
-    plotting.compare,
-    acting.evaluate,
-    exporting.export,
-    serving.serve,
-    reasoning.reason,
-    reasoning.xschema,
-):
-    app.command()(command)
-net = _group("Inspect the Petri nets that control the arm.")
-net.command()(nets.show)
-net.command()(nets.analyze)
-net.command()(nets.export)
-app.add_typer(net, name="net")
-plot = _group("Draw what a lexicon has learned.")
-for picture in (plotting.senses, plotting.tree, plotting.confusion, plotting.curve):
-    plot.command()(picture)
-app.add_typer(plot, name="plot")
-verblearn = _group("Use the data files of VerbLearn, the thesis's own program.")
-verblearn.command()(learning.run)
-verblearn.command()(learning.export)
-app.add_typer(verblearn, name="verblearn")
-labels = _group("Exchange a set's responses as tables.")
-labels.command("export")(serving.export_labels)
-labels.command("import")(serving.import_labels)
-app.add_typer(labels, name="labels")
-study = _group("Design elicitation studies, and export them.")
-for step in (serving.create, serving.links, serving.clips, serving.trials):
-    study.command()(step)
-app.add_typer(study, name="study")
-space = _group("Use and learn spatial terms, and judge sentences about pictures.")
-for use in (spatial.scene, spatial.scenario, spatial.describe, spatial.learn, spatial.judge):
-    space.command()(use)
-app.add_typer(space, name="spatial")
+app = _group(
+    "A simulated arm and hand that learns what action verbs mean by doing them.",
+    *(data.demo, doing.do, acting.words),
+    *(data.generate, data.info, data.render),
+    *(learning.label, learning.learn, learning.explain, learning.predict, plotting.compare),
+    *(acting.evaluate, exporting.export, serving.serve, reasoning.reason, reasoning.xschema),
+)
+for name, group in {
+    "net": _group("Inspect the Petri nets that control the arm.", nets.show, nets.analyze, nets.export),
+    "plot": _group(
+        "Draw what a lexicon has learned.", plotting.senses, plotting.tree, plotting.confusion, plotting.curve
+    ),
+    "verblearn": _group(
+        "Use the data files of VerbLearn, the thesis's own program.", learning.run, learning.export
+    ),
+    "labels": _group(
+        "Exchange a set's responses as tables.",
+        **{"export": serving.export_labels, "import": serving.import_labels},
+    ),
+    "study": _group(
+        "Design elicitation studies, and export them.",
+        *(serving.create, serving.links, serving.clips, serving.trials),
+    ),
+    "spatial": _group(
+        "Use and learn spatial terms, and judge sentences about pictures.",
+        *(spatial.scene, spatial.scenario, spatial.describe, spatial.learn, spatial.judge),
+    ),
+}.items():
+    app.add_typer(group, name=name, short_help=group.info.help)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"verbarm {version('verbarm')}")
+        raise Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    """Typer takes the options that come before a command from here."""
 
 
 def main() -> None:

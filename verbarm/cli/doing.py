@@ -1,40 +1,37 @@
-"""`verbarm do`: commands from its arguments, or from a prompt."""
+"""`verbarm do`: obeying commands, and giving an account of each."""
 
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 import verbarm
 from verbarm.cli.common import AnyLanguage, Json, LexiconFile, SchemaFiles, Seed, report
+from verbarm.cli.prompt import converse
 from verbarm.display import fstruct_text
-from verbarm.errors import InputError, choose
+from verbarm.errors import InputError
+
+if TYPE_CHECKING:
+    from verbarm.tabletop import Thing
 
 REPORTED = (
     *("succeeded", "failure", "target", "goal", "features", "measurements"),
     *("label", "informant_label", "passed_over"),
 )
-HELP = """Give one command a line, such as:
-  pick up the red block
-  put it on the blue block
-  to open, grab then pull
-  pull --object drawer
-A bare verb acts on the object last used. `words` and `objects` list them. `quit` or Ctrl-D ends."""
 
 
 def do(
     commands: Annotated[
         list[str] | None,
-        Argument(
-            metavar="[COMMAND]...", help='Each a verb or a sentence: "shove left", "lift the red block".'
-        ),
+        Argument(metavar="COMMAND", help='Each a verb or a sentence: "shove left", "lift the red block".'),
     ] = None,
     obj: Annotated[str | None, Option("--object", help="A kind, a file, or a name in the scene.")] = None,
+    size: Annotated[float | None, Option(help="The object's longest side, in metres.")] = None,
+    mass: Annotated[float | None, Option(help="The object's mass, in kilograms.")] = None,
+    up: Annotated[str | None, Option(help='The axis of its file that points up, such as "y".')] = None,
     scene: Annotated[str | None, Option(help='"blocks", or a scene file.')] = None,
     on: Annotated[
         str | None, Option(help="The scene's object on or in which the last command puts it.")
@@ -66,12 +63,18 @@ def do(
     """
     if video and video.suffix.lower() not in (".mp4", ".gif"):
         raise InputError(f'Cannot write a movie to "{video}": its name must end in .mp4 or .gif.')
+    if (show_force or show_net) and not video:
+        raise InputError("--show-force and --show-net draw in a movie. Add --video FILE.")
     if on and not commands:
         raise InputError('At the prompt, --on goes with its command: "put down --on blue block".')
-    if definitions and not definitions.parent.is_dir():
-        raise InputError(
-            f"Cannot keep definitions in {definitions}: there is no folder {definitions.parent}."
-        )
+    for path in filter(None, (video, definitions)):  # Not to be found out after a long sitting.
+        if not path.parent.is_dir():
+            raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    thing: Thing | None = obj
+    if (size, mass, up) != (None, None, None):
+        if obj is None or scene:
+            raise InputError("--size, --mass and --up describe an --object that has no --scene.")
+        thing = verbarm.SceneObject(obj, size=size, mass=mass, up=up)
     saved = definitions if definitions and definitions.exists() else None
     agent = verbarm.Agent(
         language,
@@ -86,7 +89,9 @@ def do(
     learned: list[str] = []
     with agent.open(scene, seed=seed, noise=noise, gui=gui) as world:
         commands = _separate(agent, world, commands) if commands else []
-        obeyed = _obey(world, commands, obj, on, errors) if commands else _converse(agent, world, obj, errors)
+        obeyed = (
+            _obey(world, commands, thing, on, errors) if commands else converse(agent, world, thing, errors)
+        )
         for command, episodes in obeyed:
             if not episodes:
                 learned.append(command)
@@ -127,7 +132,7 @@ def _separate(agent: "verbarm.Agent", world: "verbarm.Session", arguments: list[
 
 
 def _obey(
-    world: "verbarm.Session", commands: list[str], obj: str | None, on: str | None, errors: list[str]
+    world: "verbarm.Session", commands: list[str], obj: "Thing | None", on: str | None, errors: list[str]
 ) -> Iterator[tuple[str, list["verbarm.Episode"]]]:
     """Each command and its episodes, up to the first that fails or that finds no object to fit."""
     world.destination(on)  # A wrong name is refused before anything moves.
@@ -148,67 +153,6 @@ def _obey(
         yield command, episodes
         if not all(episode.succeeded for episode in episodes):
             return
-
-
-def _converse(
-    agent: "verbarm.Agent", world: "verbarm.Session", obj: str | None, errors: list[str]
-) -> Iterator[tuple[str, list["verbarm.Episode"]]]:
-    """Each command on standard input and its episodes. Bad ones are reported and added to `errors`."""
-    for line in _lines():
-        answers = {
-            "help": HELP,
-            "words": "\n".join(", ".join(slot) for slot in agent.lexicon.words),
-            "objects": ", ".join(world.objects) or "None yet. The first command's --object sets the table.",
-        }
-        if line.casefold() in answers:
-            print(answers[line.casefold()], file=sys.stderr)
-            continue
-        try:
-            command, names = _read(line)
-            target = names.get("--object", None if world.episodes else obj)
-            episodes = world.obey(command, target, on=names.get("--on"))
-        except (ValueError, OSError) as error:
-            print(error, file=sys.stderr)
-            errors.append(str(error))
-        except KeyboardInterrupt:  # The world is left in mid-action, so only what came before is kept.
-            return
-        else:
-            yield command, episodes
-
-
-def _lines() -> Iterator[str]:
-    """The lines of standard input up to `quit`, without blank ones and comments."""
-    prompt = "verbarm> " if sys.stdin.isatty() else ""
-    if prompt:
-        print(HELP, file=sys.stderr)
-    editable = sys.stdin.isatty() and sys.stdout.isatty()
-    if editable:
-        with suppress(ImportError):
-            import_module("readline")  # Gives `input` a history.
-    while True:
-        try:
-            print("" if editable else prompt, end="", file=sys.stderr, flush=True)
-            line = input(prompt if editable else "").strip()
-        except (EOFError, KeyboardInterrupt):
-            print(end="\n" if prompt else "", file=sys.stderr)
-            return
-        if line.casefold() in ("quit", "exit"):
-            return
-        if line and not line.startswith("#"):
-            yield line
-
-
-def _read(line: str) -> tuple[str, dict[str, str]]:
-    """A line's command, and the name that follows each option. Quotes are allowed and never needed."""
-    command, *rest = (part.strip().strip("\"'") for part in re.split(r"(?<!\S)(--\w+)=?", line))
-    names = {
-        choose("option", option, ("--object", "--on")): name
-        for option, name in zip(rest[::2], rest[1::2], strict=True)
-    }
-    for option, name in names.items():
-        if not name:
-            raise InputError(f"{option} needs the name of an object. `objects` lists them.")
-    return command, names
 
 
 def _account(command: str, episode: "verbarm.Episode", said: dict[str, str]) -> str:
