@@ -17,6 +17,7 @@ from verbarm.sets.wording import spelling
 from verbarm.validating import Item, Recognition, on_a_fifth, scored, trials
 from verbarm_lexicon import Lexicon, LexiconError
 from verbarm_lexicon.features import as_text
+from verbarm_lexicon.words import clashes
 
 Example = tuple[Mapping[str, Any], str]
 
@@ -80,6 +81,8 @@ def learn_from_set(
             options = informant.spelling | options
     options = spelling(scenarios.labels, language) | options
     examples = scenarios.examples(language)
+    for _, message in clashes(label for _, label in examples):
+        raise InputError(f"{scenarios.folder}: {message}")
     lexicon = learn(examples, **options)
     lexicon.metadata |= {
         "language": language.strip().casefold(),

@@ -58,8 +58,9 @@ class Gaussian:
     deviation: float
 
     def __post_init__(self) -> None:
-        if not (math.isfinite(self.mean) and 0 < self.deviation < math.inf and self.feature.scale > 0):
-            raise ValueError("means must be finite, and deviations positive")
+        spread = 0 < self.deviation < math.inf and self.feature.scale > 0
+        if not (self.count >= 0 and math.isfinite(self.mean) and spread):
+            raise ValueError("counts must not be negative, means must be finite, and deviations positive")
 
     @property
     def mode(self) -> str:

@@ -32,6 +32,8 @@ class Settings:
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise unknown("method", self.method, METHODS)
+        if not isinstance(self.separator, str):
+            raise LexiconError(f"The separator must be text, not {quote(self.separator)}.")
         if self.slots and sum(name in VERB_SLOTS for name in self.slots) != 1:
             names = ", ".join(map(quote, self.slots))
             raise LexiconError(f'Exactly one of the slots {names} must be named "verb" or "root".')

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from itertools import chain
+from operator import index
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -81,7 +83,8 @@ def _contents(document: Mapping[str, Any]) -> Contents:
     heard = [set(column) - unfilled for column in zip(*fillers.values(), strict=True)]
     if heard != [set(slot.fillers) for slot in slots] or EMPTY in heard[0]:
         raise ValueError("the labels and the senses have different words")
-    if set(corpus.labels) != set(fillers) or len(corpus.counts) != len(records) or not corpus.counts.all():
+    heard_records = set(map(index, chain.from_iterable(corpus.lessons)))
+    if set(corpus.labels) != set(fillers) or heard_records != set(range(len(records))):
         raise ValueError("the examples do not match the labels and the lessons")
     if sorted(layout.spoken) != sorted(layout.names):
         raise ValueError("the slots have two sets of names")

@@ -12,6 +12,7 @@ MAX_SLOTS = 6  # Twice what the thesis needs for Russian. A longer label is a se
 MAX_COMMAND = 200  # Characters.
 MAX_READINGS = 64  # Ways of cutting one command into words that are tried.
 _ON_THE_LINE = re.compile(r"[^\u00b2\u00b3\u00b9\u02b0-\u02ff\u1d2c-\u1dbf\u2070-\u209f]+")
+_ALIKE = str.maketrans("‘’`´", "''''", '-‐–_"“”„«»')  # noqa: RUF001
 
 Fillers = tuple[str, ...]
 
@@ -36,6 +37,26 @@ def trim(word: str) -> str:
     """`word` in lower case, without the punctuation around it."""
     word = unicodedata.normalize("NFC", " ".join(word.lower().split()))
     return word.strip("".join(c for c in word if not key(c)))
+
+
+def clashes(labels: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each label with a word that only punctuation tells from an earlier one, and a message that says so.
+
+    They would be learned as one word. But in a transcription punctuation may be a sound: t'aqa is not taqa.
+    """
+    spellings: dict[str, str] = {}
+    for label in dict.fromkeys(labels):
+        # Hyphens, quotation marks and what ends a clause are surely no sounds.
+        text = normalised(label.translate(_ALIKE)).casefold().strip().rstrip(".,!?。")
+        text = text[1:-1] if text.startswith("'") and text.endswith("'") else text
+        for word in filter(key, (part.rstrip(".,") for part in text.split())):
+            if (first := spellings.setdefault(key(word), word)) != word:
+                message = (
+                    f"{quote(word)} and {quote(first)} differ only in punctuation. If they are one word,"
+                    " spell them alike. If it is a sound, write a letter for it, such as"
+                    " \N{MODIFIER LETTER APOSTROPHE} or \N{MODIFIER LETTER TRIANGULAR COLON}."
+                )
+                yield label, message
 
 
 def group(parts: Sequence[str], known: Collection[str]) -> list[str]:

@@ -1,11 +1,15 @@
 import json
 import os
+import random
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from verbarm_lexicon import Lexicon, LexiconError
+from verbarm_lexicon import Lexicon, LexiconError, files, learn
 
 
 @pytest.fixture
@@ -25,6 +29,49 @@ def test_a_loaded_lexicon_behaves_like_the_learned_one(language, tmp_path):
         assert loaded.senses(word) == learned.senses(word)
         assert loaded.obey(word, {"size": "small"}) == learned.obey(word, {"size": "small"})
     assert loaded.label_all(a for a, _ in examples) == learned.label_all(a for a, _ in examples)
+
+
+FSTRUCTS = st.fixed_dictionaries(
+    {"way": st.text('a"\\\né밀', max_size=2)}, optional={"fast": st.booleans(), "mass": st.floats(-1e6, 1e6)}
+)
+LABELS = st.sampled_from(["push", "Push left", "밀다", "t'aqa left"])
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.lists(st.tuples(FSTRUCTS, LABELS), min_size=1, max_size=8), st.sampled_from(["default", "thesis"]))
+def test_any_lexicon_is_saved_and_loaded_whole(tmp_path_factory, examples, method):
+    if method == "thesis":
+        examples = [(fstruct | {"mass": None}, label) for fstruct, label in examples]
+    learned, path = learn(examples, method=method), tmp_path_factory.getbasetemp() / "any.json"
+    learned.save(path)
+    loaded = Lexicon.load(path)
+    assert [slot.senses for slot in loaded.slots] == [slot.senses for slot in learned.slots]
+    assert (list(loaded.examples), loaded.settings) == (list(learned.examples), learned.settings)
+    assert loaded.rank(examples[0][0]) == learned.rank(examples[0][0])
+
+
+def test_a_file_with_any_value_replaced_is_refused_or_works(tmp_path):
+    path, rng = tmp_path / "lexicon.json", random.Random(0)
+    learn([({"way": "in", "mass": 1}, "pull"), ({"way": "out", "mass": 2}, "push left")]).save(path)
+    text = path.read_text()
+    for _ in range(400):
+        node = document = json.loads(text)
+        while True:
+            place = rng.choice([*node] if isinstance(node, dict) else range(len(node)))
+            if not (isinstance(node[place], dict | list) and node[place]) or rng.random() < 0.2:
+                break
+            node = node[place]
+        node[place] = rng.choice([None, "x", -1, 0, 1.5, [], {}, [[]], 10**12])
+        path.write_text(json.dumps(document))
+        with suppress(LexiconError):
+            lexicon = Lexicon.load(path)
+            lexicon.describe(), lexicon.label(lexicon.obey("push left"))
+
+
+def test_a_file_past_the_limit_is_not_read(saved, monkeypatch):
+    monkeypatch.setattr(files, "MAX_BYTES", 100)
+    with pytest.raises(LexiconError, match="limit"):
+        Lexicon.load(saved)
 
 
 def test_another_process_learns_the_same_bytes(language, tmp_path):

@@ -1,6 +1,9 @@
 import unicodedata
+from contextlib import suppress
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from verbarm_lexicon import LexiconError, learn
 
@@ -71,3 +74,11 @@ def test_aspiration_and_tone_marks_keep_words_apart():
     words = ("pʰa⁵⁵", "pha55", "pʰa²¹")
     lexicon = learn([({"which": word}, word) for word in words] * 3)
     assert [lexicon.parse(word)[0] for word in words] == list(words)
+
+
+@settings(max_examples=100, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from(["push", "Left", "pick", "up", "-", " "]) | st.text(max_size=2), max_size=6))
+def test_any_command_is_refused_or_spells_what_it_parses_to(lexicon, parts):
+    with suppress(LexiconError):
+        fillers = lexicon.parse("".join(parts))
+        assert lexicon.parse(lexicon.spell(fillers)) == fillers

@@ -132,7 +132,7 @@ def test_options_choose_rows_columns_and_words(file):
         ("clip,label\n1,push\n", {}, "no column of features.*clip"),
         ("language,way,label\nen,in,pull\nfr,in,tirer\n", {}, "2 languages.*--language"),
         ("language,way,label\nen,in,pull\n,out,push\n", {"language": "en"}, "row 3.*blank"),
-        ("way,label\nin,t'aqa\nout,taqa\n", {}, 'row 3: "taqa" and "t\'aqa" in row 2'),
+        ("way,label\nin,t'aqa\nout,taqa\n", {}, 'row 3: "taqa" and "t\'aqa"'),
         ("way,label\nin,ta:k up\nout,tak\n", {}, "row 3.*punctuation"),
         (CLEAN, {"method": "tesis"}, '"thesis"'),
     ],
@@ -235,6 +235,13 @@ def test_a_designs_clips_are_labelled_by_their_names_or_movies(file, tmp_path):
     stimuli = verbarm.generate_design(design, tmp_path / "stimuli", video=False, jobs=1)
     verbarm.import_labels(stimuli, file("scenario,label\n1,tippen\nmovies/Light.mp4,tasten\n"), "german")
     assert stimuli.labels.of("german") == {"1": ["tippen"], "Light": ["tasten"]}
+
+
+def test_a_sets_words_that_only_punctuation_tells_apart_are_refused(scenarios):
+    first, second, *_ = (each.id for each in scenarios if each.succeeded)
+    scenarios.add_labels({first: "t'aqa", second: "taqa"}, "quechua", speaker="anna", source="person")
+    with pytest.raises(verbarm.InputError, match="differ only in punctuation"):
+        verbarm.learn_from(scenarios, language="quechua")
 
 
 def test_a_sense_torn_between_schemas_is_told_from_a_lexicon_without_any():

@@ -1,4 +1,8 @@
+from contextlib import suppress
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import verbarm
 from verbarm import verblearn
@@ -101,12 +105,41 @@ def test_what_is_written_reads_back(put, tmp_path, kind, text):
         ("parameters", PARAMETERS.replace("MinMerge 0", "MinMerge 7"), "line 6: MinMerge"),
         ("parameters", PARAMETERS.replace("BatchSize", "BachSize"), "line 8: Unknown parameter"),
         ("parameters", PARAMETERS.replace("posture 1", "posture"), "line 16: expected the virtual samples"),
+        ("parameters", "\n", "is empty"),
         ("dataset", DATASET.replace("recognize", "recognise"), 'line 3: .*"recognize"'),
     ],
 )
 def test_a_bad_file_is_refused_with_its_line(put, kind, text, message):
     with pytest.raises(verbarm.InputError, match=message):
         getattr(verblearn, f"read_{kind}")(put("file", text))
+
+
+WORDS = st.text("ab1-.é_ж", min_size=1, max_size=4)
+FSTRUCTS = st.dictionaries(WORDS, WORDS, max_size=3)
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.dictionaries(WORDS, st.builds(Grounded, WORDS, WORDS) | st.builds(Ungrounded, FSTRUCTS, FSTRUCTS)))
+def test_any_specs_read_back(tmp_path_factory, specs):
+    path = tmp_path_factory.getbasetemp() / "specs"
+    verblearn.write_specs(path, specs)
+    assert verblearn.read_specs(path) == specs
+
+
+@settings(max_examples=80, deadline=None, derandomize=True)
+@given(
+    st.lists(
+        st.sampled_from(
+            ["{", "}", "=", "//", "a", "1", "-1", "nan", "virt", "BatchSize", "MotorFeatures", "train", "\n"]
+        )
+    )
+)
+def test_any_tokens_are_read_or_refused(tmp_path_factory, tokens):
+    path = tmp_path_factory.getbasetemp() / "tokens"
+    path.write_text(" ".join(tokens))
+    for kind in ("specs", "fstructs", "labels", "dataset", "parameters"):
+        with suppress(verbarm.InputError):
+            getattr(verblearn, f"read_{kind}")(path)
 
 
 def test_grounded_specs_run_in_physics_and_are_learned_from(put, tmp_path):

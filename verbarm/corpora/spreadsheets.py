@@ -78,10 +78,11 @@ def table_items(
         notes += [
             f"Rows with no label are left out: {len(unlabelled):,}, the first being row {unlabelled[0]}."
         ]
-    for row in table.rows:
+    groups = table.text(group) if group else [None] * len(table.rows)
+    for row, own in zip(table.rows, groups, strict=True):
         if not whole and any(len(each.split()) > MAX_SLOTS for each in labels[row.number]):
             raise table.error(row, f"a label has at most {MAX_SLOTS} words, unless --whole makes it one")
-        if group and group not in row.cells:
+        if group and own is None:
             raise table.error(row, f'column "{group}" is blank, so the row cannot be held out')
 
     features, identifying = _features(table, columns, skipped)
@@ -97,7 +98,7 @@ def table_items(
         Item(
             {name: cells[number] for name, cells in features.items() if cells[number] is not None},
             labels[row.number],
-            row.cells[group].casefold() if group else None,
+            groups[number],
         )
         for number, row in enumerate(table.rows)
     ]

@@ -65,16 +65,16 @@ def grid(
     figure.colorbar(image, label="share of the row", shrink=0.6)
     for row, column in zip(*np.nonzero(counts >= 0.05), strict=True):
         count, colour = counts[row, column], "white" if shares[row, column] > 0.55 else "black"
-        text = (
-            f"{count / 1000:.0f}k"
-            if count >= 9999.5
-            else f"{count:.0f}"
-            if count >= 9.5
-            else f"{round(count, 1):g}"
-        )
-        axes.text(column, row, text, ha="center", va="center", fontsize=7, color=colour)
+        axes.text(column, row, _short(count), ha="center", va="center", fontsize=7, color=colour)
     axes.set_xticks(
         range(len(columns)), columns, rotation=50, ha="right", rotation_mode="anchor", **letter.style
     )
     axes.set_yticks(range(len(rows)), rows, **letter.style)
     return figure, axes
+
+
+def _short(count: float) -> str:
+    """A count in about three digits."""
+    if count >= 9999.5:
+        return f"{count / 1000:.0f}k"
+    return f"{count:.0f}" if count >= 9.5 else f"{round(count, 1):g}"

@@ -60,7 +60,9 @@ class _Reader:
 
     def __init__(self, path: File) -> None:
         self._path, self._line = Path(path), 1
-        lines = enumerate(read_text(self._path).casefold().splitlines(), 1)
+        if not (text := read_text(self._path)).strip():
+            raise InputError(f"{path} is empty.")
+        lines = enumerate(text.casefold().splitlines(), 1)
         self._tokens: list[tuple[int, str]] = [
             (n, token) for n, line in lines for token in _TOKEN.findall(line.partition("//")[0])
         ]
