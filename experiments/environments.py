@@ -1,10 +1,12 @@
 """The baselines' scores in each environment and suite, and memory over many resets.
 
-python experiments/environments.py [--episodes 1000] [--resets 5000] [--seed 707]
+python experiments/environments.py [--episodes 1000] [--resets 5000] [--seed 707] [--jobs J]
 """
 
 import argparse
+import os
 import resource
+from tempfile import TemporaryDirectory
 
 import gymnasium
 import numpy as np
@@ -13,14 +15,23 @@ import verbarm
 from verbarm.envs.suites import NAMES
 
 ENVIRONMENTS = ("verbarm/Obey-v0", "verbarm/Control-v0")
-SETUPS = (verbarm.Setup("wrist"), verbarm.Setup(rate=20), verbarm.Setup("wrist", 20), verbarm.Setup(rate=10))
+SETUPS = [verbarm.Setup("wrist")] + [
+    verbarm.Setup(actions, rate) for rate in (20, 10) for actions in ("joints", "wrist")
+]
 
 
 def score(title: str, policy: str, **options: object) -> None:
     result = verbarm.evaluate(policy, **options)
-    worst = min(result.per_verb.items(), key=lambda item: item[1])
+    rates = sorted(result.per_verb.items(), key=lambda item: item[1], reverse=policy == "blind")
+    telling = [
+        f"{verb} {rate:.0%}" for verb, rate in rates if (rate > 0 if policy == "blind" else rate < 0.9)
+    ]
+    print(f"{title:22}{policy:8}{result.success_rate:7.1%} of {len(result.trials)}", end="")
     print(
-        f"{title:42}{policy:8}{result.success_rate:7.1%} of {len(result.trials)}; worst {worst}", flush=True
+        f"; first choice {result.first_choice_rate:.1%}",
+        *telling * (policy != "nothing"),
+        sep="; ",
+        flush=True,
     )
 
 
@@ -42,12 +53,13 @@ def main() -> None:
     parser.add_argument("--episodes", type=int, default=1000)
     parser.add_argument("--resets", type=int, default=5000)
     parser.add_argument("--seed", type=int, default=707)
+    parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
     resets(options.resets, options.seed)
     for env in ENVIRONMENTS:
         for policy in ("expert", "blind", "nothing"):
-            score(env, policy, env=env, episodes=options.episodes, seed=options.seed)
-    fewer = {"episodes": options.episodes // 4, "seed": options.seed}
+            score(env, policy, env=env, episodes=options.episodes, seed=options.seed, jobs=options.jobs)
+    fewer = {"episodes": options.episodes // 4, "seed": options.seed, "jobs": options.jobs}
     for suite in NAMES[1:]:
         for policy in ("expert", "blind"):
             score(suite, policy, suite=suite, **fewer)
@@ -56,4 +68,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with TemporaryDirectory() as cache:  # So that the blind policy's search is of today's controllers.
+        os.environ["VERBARM_CACHE"] = cache
+        main()

@@ -1,12 +1,13 @@
 """Running a policy through a suite's episodes."""
 
+import re
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property, partial, reduce
-from importlib import import_module
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import gymnasium
@@ -19,10 +20,10 @@ from verbarm.envs.rollout import roll_out
 from verbarm.envs.setup import CONTROL, Setup
 from verbarm.envs.suites import Suite
 from verbarm.errors import InputError, unknown
+from verbarm.exporting.files import new_folder
 from verbarm.parallel import mapped
-from verbarm.scoring import SUMMARY, Evaluation, Trial
-from verbarm.session import Thing
-from verbarm.storage import claim
+from verbarm.scoring import Evaluation, Trial
+from verbarm.sets.sampling import Thing, stored
 from verbarm_sim.recording import Recording
 
 OBEY = "verbarm/Obey-v0"
@@ -50,29 +51,38 @@ def evaluate(
 ) -> Evaluation:
     """Score an object with `reset` and `act`, an Agent, "expert", "nothing", "blind" or "MODULE:NAME".
 
-    The environment is `Obey-v0`, or `Control-v0` if there is a `setup`. The folder `out` gets the figures, a
-    row for each episode, and `movies` of the first failures.
+    The environment is `Obey-v0`, or `Control-v0` if there is a `setup`. The language is the agent's, or else
+    the setup's. The new folder `out` gets the figures, a row for each episode, and `movies` of failures.
     """
-    env = _environment(env, setup)
+    env, setup = _environment(env, setup), Setup.of(setup)
     if not 1 <= episodes <= MOST_EPISODES:
         raise InputError(f"The number of episodes is from 1 to {MOST_EPISODES:,}, not {episodes}.")
-    language = language or (policy.language if isinstance(policy, Agent) else "english")
-    tasks = Suite.named(suite, Curriculum(language, verbs, objects, noise))
+    language = language or (policy.language if isinstance(policy, Agent) else setup.language or "english")
+    curriculum = Curriculum(language, verbs, objects, noise)
+    tasks = Suite.named(suite, curriculum)
     numbers = range(episodes + episodes % 2 * tasks.paired)
-    setup = setup if isinstance(setup, Setup) else Setup() if setup is None else Setup.load(setup)
-    folder = None if out is None else Path(out)
-    if folder and claim(folder, SUMMARY, "an evaluation"):
-        raise InputError(f"{folder} holds an earlier evaluation. Choose a new or empty folder.")
-    runner = _Runner(env, setup, tasks, seed, _maker(policy, tasks, jobs), filming=bool(folder and movies))
+    settings = {
+        "policy": policy if isinstance(policy, str) else type(policy).__name__,
+        "language": curriculum.informant.language,
+        "seed": seed,
+        "verbs": curriculum.commands,
+        "objects": [stored(each) for each in curriculum.own],
+        "noise": noise,
+        "setup": None if env == OBEY else {k: v for k, v in vars(setup).items() if k != "language"},
+    }
     trials: list[Trial] = []
-    with closing(runner):
-        for trial, recording in mapped(runner.trial, numbers, jobs, "Evaluating" if progress else None):
-            if folder and recording and movies > 0:
-                trial, movies = replace(trial, movie=_film(recording, folder, trial.episode)), movies - 1
-            trials.append(trial)
-    evaluation = Evaluation(tasks.title, env, trials, tasks.paired)
-    if folder:
-        evaluation.save(folder)
+    with nullcontext() if out is None else new_folder(Path(out)) as folder:
+        maker = _maker(policy, tasks, jobs, progress)
+        runner = _Runner(env, setup, tasks, seed, maker, filming=bool(folder and movies))
+        results = mapped(runner.trial, numbers, jobs, "Evaluating" if progress else None)
+        with closing(runner), closing(results):
+            for trial, recording in results:
+                if folder and recording and movies > 0:
+                    trial, movies = replace(trial, movie=_film(recording, folder, trial.episode)), movies - 1
+                trials.append(trial)
+        evaluation = Evaluation(tasks.title, env, settings, trials, tasks.paired)
+        if folder:
+            evaluation.save(folder)
     return evaluation
 
 
@@ -87,14 +97,14 @@ def _environment(env: str | None, setup: object) -> str:
     return name
 
 
-def _maker(policy: Policy | Agent | str, suite: Suite, jobs: int | None) -> Maker:
+def _maker(policy: Policy | Agent | str, suite: Suite, jobs: int | None, progress: bool) -> Maker:
     if isinstance(policy, Agent):
         return partial(Expert, agent=policy)
     if not isinstance(policy, str):
         checked = _checked(policy, type(policy).__name__)
         return lambda env: checked
     if policy == "blind":
-        return partial(Blind, goals=search(suite, Agent(suite.curriculum.language), jobs))
+        return partial(Blind, goals=search(suite, Agent(suite.curriculum.language), jobs, progress=progress))
     if policy in ("expert", "nothing"):
         return Expert if policy == "expert" else Nothing
     found = _imported(policy)
@@ -102,11 +112,10 @@ def _maker(policy: Policy | Agent | str, suite: Suite, jobs: int | None) -> Make
 
 
 def _imported(policy: str) -> Any:
-    module, colon, name = policy.partition(":")
-    if not (module and colon):
+    if not re.fullmatch(r"[\w.]+:[\w.]+", policy):
         raise unknown("policy", policy, ["expert", "nothing", "blind", "MODULE:NAME"])
     try:
-        return reduce(getattr, name.split("."), import_module(module))
+        return resolve_name(policy)
     except (ImportError, AttributeError) as error:
         raise InputError(f'Cannot load the policy "{policy}": {error}.') from error
 
@@ -144,7 +153,14 @@ class _Runner:
     def trial(self, number: int) -> tuple[Trial, Recording | None]:
         """The trial, and its recording if it is a failure to be filmed."""
         seed, task = self.suite.episode(self.seed, number)
-        rollout = roll_out(self.env, self.policy, seed, task)
+        try:
+            rollout = roll_out(self.env, self.policy, seed, task, keep=False)
+        except InputError:
+            raise
+        except Exception as error:  # A fault in the policy's own code, which needs its traceback.
+            raise RuntimeError(
+                f'The policy raised an error in episode {number}, "{task.command}".'
+            ) from error
         heard, success = rollout.info["informant_verb"], rollout.info["is_success"]
         trial = Trial(
             number,

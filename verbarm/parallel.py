@@ -8,7 +8,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sized
-from concurrent.futures import BrokenExecutor, CancelledError
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from contextlib import closing
 from functools import lru_cache
 from itertools import islice
@@ -26,6 +26,7 @@ MOST_JOBS = 1024
 BATCH_TIME = 0.25  # s of work sent at once. With less, the messages begin to count.
 MOST_BATCHED = 64
 AHEAD = 4  # Batches in hand for each worker, so that a slow one at the front leaves no core idle.
+AT_ONCE = 2  # Of those, the unfinished ones. Loky passes this many on without waiting, so a stop is prompt.
 MOST_DEATHS = 3  # In a row with no result between them. Then it is the task that kills its workers.
 HEARTBEAT = 0.2  # s between a worker's looks at whether its parent lives.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -113,6 +114,7 @@ class _Cores:
     def __init__(self, workers: int) -> None:
         self._workers = workers
         self._executor: Any = None
+        self._unfinished: set[Future[Any]] = set()
 
     def workers(self) -> int:
         return self._workers
@@ -123,10 +125,14 @@ class _Cores:
         self._executor = self._executor or ProcessPoolExecutor(
             self._workers, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
         )
+        if len(self._unfinished) >= AT_ONCE * self._workers:
+            self._unfinished = wait(self._unfinished, return_when=FIRST_COMPLETED).not_done
         try:
-            return self._executor.submit(_run, task, batch)
+            future = self._executor.submit(_run, task, batch)
         except BrokenExecutor:
             return None
+        self._unfinished.add(future)
+        return future
 
     def result(self, future: Any) -> Any:
         if future is None:
@@ -135,10 +141,11 @@ class _Cores:
 
     def close(self) -> None:
         if self._executor:
-            # Loky forgets queued work when it kills its workers, and then prints a KeyError for each id.
-            self._executor._work_ids.queue.clear()
+            # Loky prints a KeyError if it kills its workers before it has passed all its work on to them.
+            while not all(each.running() or each.done() for each in self._unfinished):
+                time.sleep(0.001)
             self._executor.shutdown(kill_workers=True)
-        self._executor = None
+        self._executor, self._unfinished = None, set()
 
 
 class _Cluster:

@@ -41,6 +41,7 @@ class Evaluation:
 
     suite: str
     env: str
+    settings: dict[str, Any]  # What else it takes to run it again.
     trials: list[Trial]
     paired: bool = False
 
@@ -94,8 +95,8 @@ class Evaluation:
     @property
     def summary(self) -> dict[str, Any]:
         """All the figures, as JSON has them."""
-        names = ("suite", "env", "success_rate", "interval", "first_choice_rate", "per_verb", "intervals")
-        figures = {name: getattr(self, name) for name in (*names, "confusion")}
+        rates = ("success_rate", "interval", "first_choice_rate", "per_verb", "intervals", "confusion")
+        figures = {name: getattr(self, name) for name in ("suite", "env", "settings", *rates)}
         return figures | {"episodes": len(self.trials), "labels": "model-labelled"}
 
     def save(self, folder: Path) -> None:
@@ -119,7 +120,10 @@ class Evaluation:
         for number, (verb, heard) in enumerate({} if self.paired else self.confusion.items()):
             others = ", ".join(f"{word} {count}" for word, count in heard.most_common() if word != verb)
             lines[number] += f"  heard as {others}" * bool(others)
-        title = f"{len(self.trials)} episodes of {self.suite} in {self.env}, judged by the model informant"
+        title = (
+            f"{len(self.trials)} episodes of {self.suite} in {self.env},"
+            f" judged by the model informant in {self.settings['language']}"
+        )
         return "\n".join([title, *lines])
 
 

@@ -4,6 +4,7 @@ import sys
 import gymnasium
 import numpy as np
 import pytest
+import trimesh
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
 import verbarm
@@ -120,6 +121,42 @@ def test_users_objects_get_the_verbs_that_suit_them():
     assert {curriculum.draw(seed).scene.objects[0].name for seed in range(10)} == {"red ball"}
     with pytest.raises(verbarm.InputError, match="objects like these"):
         Curriculum(commands=["heave"], objects=["ball"])
+
+
+def test_users_objects_are_not_told_what_their_shapes_rule_out(tmp_path):
+    can, narrow, wide = (tmp_path / f"{name}.stl" for name in ("can", "narrow", "wide"))
+    trimesh.creation.cylinder(0.028, 0.075).export(can)
+    trimesh.creation.box((0.15, 0.13, 0.12)).export(narrow)
+    trimesh.creation.box((0.15, 0.2, 0.12)).export(wide)
+    assert {"roll", "slide"} & set(Curriculum(objects=can).choices) == {"slide"}
+    boxes = Curriculum(objects=[narrow, wide])
+    for verb, kinds in (("lift", {"wide"}), ("shove", {"narrow", "wide"})):
+        assert {boxes.draw(seed, verb).scene.objects[0].kind for seed in range(10)} == kinds
+    with pytest.raises(verbarm.InputError, match=r"like .*can\.stl"):
+        Curriculum(commands="shove", objects=[wide, can])
+    with pytest.raises(verbarm.InputError, match="limit is 1,000 objects"):
+        Curriculum(objects=["cube"] * 1001)
+
+
+def test_the_expert_draws_afresh_after_a_reset_without_a_seed():
+    env = gymnasium.make(CONTROL, verbs="lift", noise=0.003)
+    expert, task, ends = verbarm.Expert(env), env.unwrapped.curriculum.draw(0), set()
+    for seed in (0, None, None):
+        ends.add(roll_out(env, expert, seed, task).recording.commands.tobytes())
+    assert len(ends) == 3
+
+
+@pytest.mark.parametrize("mode", list(gymnasium.vector.AutoresetMode)[:2])
+def test_a_vector_environment_resets_itself(mode):
+    envs = gymnasium.make_vec(CONTROL, 2, vector_kwargs={"autoreset_mode": mode})
+    first, _ = envs.reset(seed=0)
+    actions = np.zeros(envs.action_space.shape, np.float32)
+    actions[0, -1] = 1
+    *_, terminated, _, info = envs.step(actions)
+    assert terminated.tolist() == info.get("final_info", info)["_is_success"].tolist() == [True, False]
+    later = envs.step(0 * actions)[0]
+    envs.close()
+    assert (later["object"] == first["object"]).all(1).tolist() == [False, True]
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,14 @@
 import csv
 import json
+import tracemalloc
 
 import av
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import verbarm
+from verbarm.envs import blind
 from verbarm.envs.curriculum import TRAINING_SEEDS, Curriculum, held_out_commands, training_seed
 from verbarm.envs.obey import encode_goal
 from verbarm.envs.observing import decode_command
@@ -60,7 +64,7 @@ def test_a_folder_gets_rows_a_matrix_and_movies_of_failures(tmp_path):
     assert json.loads((tmp_path / "evaluation.json").read_text())["success_rate"] == 0.5
     z = 1.959964  # Wilson's lower bound for n of n is n / (n + z²).
     assert result.intervals["shove"] == pytest.approx((3 / (3 + z * z), 1))
-    with pytest.raises(verbarm.InputError, match="earlier evaluation"):
+    with pytest.raises(verbarm.InputError, match="holds something"):
         verbarm.evaluate("nothing", episodes=1, out=tmp_path)
 
 
@@ -78,3 +82,56 @@ def test_a_saved_setup_decides_the_environment(tmp_path):
     (tmp_path / "setup.json").write_text('{"actions": "torques"}')
     with pytest.raises(verbarm.InputError, match="`actions`"):
         verbarm.evaluate(setup=tmp_path)
+
+
+@settings(derandomize=True, max_examples=30, deadline=None, database=None)
+@given(
+    st.builds(
+        verbarm.Setup,
+        st.sampled_from(["joints", "Wrist"]),
+        st.integers(1, 60),
+        st.sampled_from(["pixels", [], ["depth", "Wrist_Pixels"]]),
+        st.lists(st.integers(1, 2048), min_size=2, max_size=2),
+        st.sampled_from([None, "Russian", "мои слова/mine.toml"]),
+    )
+)
+def test_a_setup_is_loaded_as_it_was_saved(tmp_path_factory, setup):
+    path = tmp_path_factory.getbasetemp() / "setup.json"
+    setup.save(path)
+    assert verbarm.Setup.load(path) == setup
+
+
+def test_a_policys_own_error_keeps_its_traceback_and_leaves_no_folder(tmp_path):
+    class Breaks(AlwaysShoves):
+        def act(self, observation):
+            if decode_command(observation["command"]) == "tap":
+                raise ValueError("shapes do not match")
+            return encode_goal({})
+
+    with pytest.raises(RuntimeError, match='episode 1, "tap"') as raised:
+        verbarm.evaluate(Breaks(), verbs=["lift", "tap"], episodes=2, out=tmp_path / "out")
+    assert str(raised.value.__cause__) == "shapes do not match"
+    assert not list(tmp_path.iterdir())
+
+
+def test_evaluation_holds_no_images():
+    setup = verbarm.Setup(rate=10, cameras="depth", size=(128, 128))
+    setup.make().reset(seed=0)  # Loads the renderer.
+    tracemalloc.start()
+    steps = verbarm.evaluate("nothing", setup=setup, episodes=1).trials[0].steps
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < steps * 128 * 128 * 4
+
+
+def test_the_blind_baseline_searches_once_for_each_suite(tmp_path, monkeypatch):
+    monkeypatch.setenv("VERBARM_CACHE", str(tmp_path))
+    monkeypatch.setattr(blind, "SURVEYED", 6)
+    monkeypatch.setattr(blind, "SCENES", 1)
+    options = {"verbs": ["lift", "hold"], "objects": "cube", "episodes": 2, "jobs": 1}
+    first = verbarm.evaluate("blind", **options)
+    assert first.success_rate == 1  # Holding it aloft is also lifting it.
+    monkeypatch.setattr(blind, "_score", None)
+    assert verbarm.evaluate("blind", **options) == first
+    with pytest.raises(TypeError):
+        verbarm.evaluate("blind", **options | {"objects": "ball", "verbs": "hold"})

@@ -243,8 +243,17 @@ def test_command_line_saves_a_setup_that_evaluation_reads(commanded, tmp_path):
         app, list(map(str, ["export", commanded.folder, "--out", tmp_path / "out", *options]))
     )
     assert json.loads(result.stdout)["exported"] == 3
-    assert Setup.load(tmp_path / "out") == Setup("wrist", 20)
+    assert Setup.load(tmp_path / "out") == Setup("wrist", 20, language="english")
     assert verbarm.evaluate("nothing", setup=tmp_path / "out", episodes=1).trials[0].steps == 10 * 20
+
+
+def test_a_policy_is_evaluated_in_the_language_of_its_demonstrations(tmp_path):
+    scenarios = verbarm.generate(1, tmp_path / "set", language="spanish", video=False)
+    english = Setup(rate=10, language="english")
+    out = verbarm.export(scenarios, tmp_path / "out", format="minari", setup=english, failures=True).folder
+    assert lines(out / "demonstrations.jsonl")[0]["command"] == scenarios[0].command
+    assert verbarm.evaluate(setup=out, episodes=1).trials[0].verb in verbarm.Informant("spanish").verbs
+    assert Setup.load(out).make().reset(seed=0)[1]["verb"] in verbarm.Informant("spanish").verbs
 
 
 @pytest.mark.parametrize(

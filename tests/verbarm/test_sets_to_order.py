@@ -5,13 +5,16 @@ import shutil
 from collections import Counter
 
 import av
+import gymnasium
+import numpy as np
 import pytest
 import trimesh
 from typer.testing import CliRunner
 
 import verbarm
 from verbarm.cli.app import app
-from verbarm.envs.curriculum import Curriculum, held_out_commands, training_seed
+from verbarm.envs.curriculum import held_out_commands, training_seed
+from verbarm.exporting import reset_arguments
 
 QUICK = {"video": False, "jobs": 1}
 SMALL = {"size": (64, 48), "jobs": 1}
@@ -37,9 +40,10 @@ def test_commands_are_the_tasks_that_the_environments_pose(tmp_path):
         4, tmp_path, seed=2, commands=["Push left", "tap"], objects=objects, noise=0.002, **QUICK
     )
     scenarios = verbarm.ScenarioSet(tmp_path)
-    assert scenarios.curriculum == Curriculum("english", ("push left", "tap"), objects, 0.002)
+    env = gymnasium.make("verbarm/Obey-v0", verbs=["push left", "tap"], objects=objects, noise=0.002)
     for number, each in enumerate(scenarios):
-        task = scenarios.curriculum.draw(each.seed)
+        env.reset(seed=each.seed)
+        task = env.unwrapped.task
         assert (each.seed, each.command) == (training_seed(2, number), task.command)
         assert each.recording.scene == task.scene
         assert each.obeyed is (each.command in verbarm.Informant().judge(each.recording).accepted)
@@ -62,7 +66,50 @@ def test_the_training_split_leaves_out_what_is_held_out(tmp_path, small_set):
     )
     assert sum(each["scenarios"] for each in result["commands"].values()) == 8
     assert not set(result["commands"]) & set(held_out)
-    assert (small_set.curriculum, small_set[0].command, small_set[0].seed, small_set[0].obeyed) == (None,) * 4
+    assert (small_set[0].command, small_set[0].seed, small_set[0].obeyed) == (None,) * 3
+
+
+def test_a_mesh_is_kept_once_for_a_set_that_outlives_its_file(tmp_path):
+    plum, folder = tmp_path / "мои parts" / "plum.stl", tmp_path / "set"
+    plum.parent.mkdir()
+    trimesh.creation.icosphere(4, 0.03).export(plum)
+    first = verbarm.generate(1, folder, objects=plum, commands="touch", **QUICK)[0]
+    kept = {path: path.read_bytes() for path in (folder / "meshes").iterdir()}
+    plum = plum.rename(tmp_path / plum.name)
+    scenarios = verbarm.generate(2, folder, objects=plum, commands="touch", **QUICK)
+    assert {path: path.read_bytes() for path in (folder / "meshes").iterdir()} == kept
+    with np.load(folder / "recordings/sc000001.npz") as archive:
+        assert not any("vertices" in name for name in archive)
+    assert len(scenarios[1].recording.scene.objects[0].looks[0].mesh.faces) == 20 * 4**4
+
+    out = verbarm.export(scenarios, tmp_path / "out", format="minari", failures=True, jobs=1).folder
+    assert reset_arguments(out, 0)["options"]["task"].scene == first.recording.scene
+    assert len(list((out / "scenes/meshes").iterdir())) == len(kept)
+    assert str(tmp_path) not in (out / "README.md").read_text("utf-8")
+
+    damaged = min(kept)
+    damaged.write_bytes(kept[damaged][:-100])
+    assert [damaged.name in each for each in verbarm.info(folder).damaged] == [True, True]
+    damaged.unlink()
+    (folder / "recordings/sc000000.npz").unlink()
+    verbarm.generate(2, folder, objects=plum, commands="touch", **QUICK)
+    assert damaged.read_bytes() == kept[damaged]
+
+
+def test_commands_come_from_a_vocabulary_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.toml").write_text('extends = "thesis-english"\n')
+    lexicon = verbarm.Agent().lexicon
+    scenarios = verbarm.generate(1, "set", commands="tap", language="mine.toml", lexicon=lexicon, **QUICK)
+    verbarm.export(scenarios, "out", format="minari", language="mine.toml", jobs=1)
+    monkeypatch.chdir("out")
+    assert verbarm.evaluate("nothing", setup=".", episodes=1).settings["language"] == "mine"
+
+
+@pytest.mark.parametrize("seed", [-1, 1.5, "3", None])
+def test_a_seed_is_a_whole_number(tmp_path, seed):
+    with pytest.raises(verbarm.InputError, match="whole number"):
+        verbarm.generate(1, tmp_path, seed=seed)
 
 
 def test_sampled_goals_go_to_the_users_objects_and_an_edited_file_is_noticed(tmp_path):

@@ -107,14 +107,12 @@ def render(
     json: Json = False,
 ) -> None:
     """Film a set's scenarios again, with another camera, size or speed."""
-    if not (sides := re.fullmatch(r"\s*(\d{1,9})\s*[x×, ]\s*(\d{1,9})\s*", size.casefold())):
-        raise InputError(f'A size looks like "640x480", not "{size}".')
     with _resumable(out or folder):
         done = verbarm.render(
             folder,
             out,
             camera=camera,
-            size=(int(sides[1]), int(sides[2])),
+            size=size_of(size),
             fps=fps,
             speed=speed,
             show_force=show_force,
@@ -137,6 +135,13 @@ def info(
     """Show a set's counts, balance, failures and labels."""
     found = verbarm.info(folder, check=check)
     report(json, vars(found), str(found))
+
+
+def size_of(text: str) -> tuple[int, int]:
+    """A width and a height, such as "640x480". One number is a square's side."""
+    if not (match := re.fullmatch(r"\s*(\d{1,9})(?:\s*[x×, ]\s*(\d{1,9}))?\s*", text.casefold())):
+        raise InputError(f'A size looks like "640x480", not "{text}".')
+    return int(match[1]), int(match[2] or match[1])
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """The command that writes a set in other tools' formats."""
 
-import re
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,7 +8,7 @@ from typer import Option
 
 import verbarm
 from verbarm.cli.common import Jobs, Json, SchemaFiles, SetFolder, report
-from verbarm.errors import InputError
+from verbarm.cli.data import size_of
 
 
 def export(
@@ -41,7 +40,7 @@ def export(
         "actions": actions,
         "rate": rate,
         "cameras": cameras and tuple(cameras),
-        "size": size and _size(size),
+        "size": size and size_of(size),
     }
     changes: dict[str, Any] = {name: value for name, value in given.items() if value not in (None, [], "")}
     chosen = verbarm.Setup.load(setup) if setup else None
@@ -57,9 +56,3 @@ def export(
         progress=True,
     )
     report(json, asdict(result), str(result))
-
-
-def _size(text: str) -> tuple[int, int]:
-    if not (match := re.fullmatch(r"\s*(\d{1,9})\s*(?:[x×X,]\s*(\d{1,9})\s*)?", text)):
-        raise InputError(f'A size is a width and a height, as in 128x96, not "{text}".')
-    return int(match[1]), int(match[2] or match[1])

@@ -22,12 +22,12 @@ KNUCKLES = 0.09  # m from the wrist.
 
 
 def check_action(action: Any, space: spaces.Space[Any]) -> Array:
-    """The action as float32, within its bounds. A wrong shape or NaN raises ValueError."""
+    """The action as float32, within its bounds. A wrong shape or NaN raises InputError."""
     numbers = np.asarray(action, np.float32)
     if numbers.shape != space.shape:
-        raise ValueError(f"An action has the shape {space.shape}, not {numbers.shape}.")
-    if not math.isfinite(numbers.sum()):
-        raise ValueError("The action holds NaN or infinity.")
+        raise InputError(f"An action has the shape {space.shape}, not {numbers.shape}.")
+    if not np.isfinite(numbers).all():
+        raise InputError("The action holds NaN or infinity.")
     return np.minimum(np.maximum(numbers, -1), 1)
 
 

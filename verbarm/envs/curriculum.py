@@ -6,17 +6,16 @@ from functools import cached_property
 from itertools import product
 from os import PathLike
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
 import verbarm_assets
-from verbarm.describing import described
 from verbarm.envs.tasks import pose, uses
 from verbarm.errors import InputError, choose, unknown
 from verbarm.informant import Informant, names_a_file
 from verbarm.performing import Conditions
-from verbarm.session import Thing
-from verbarm.sets.sampling import generator_for
+from verbarm.sets.sampling import Thing, described_all, generator_for
 from verbarm.staging import stage
 from verbarm_sim.appearance import is_button, is_drawer, usual_grip
 from verbarm_sim.hulls import extent
@@ -27,7 +26,6 @@ from verbarm_sim.scene import Scene, Solid
 BENCHMARK = "suites/v1"
 TRAINING_SEEDS = 2**62  # The suites' seeds are this and above.
 DRAWS = 100  # Poses of one verb among which anything that it is ever posed with turns up.
-MOST_OBJECTS = 1000
 NARROWEST_ON_STAND = 0.165  # m. Under anything narrower, the posts leave no room for the hand.
 MOST_UNEVEN = 1.3  # A ball's farthest side over its nearest. No cylinder is below 1.41.
 _ALL_WAYS = unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if any(way)]))
@@ -93,17 +91,13 @@ class Curriculum:
     split: str | None = None
 
     def __post_init__(self) -> None:
-        for name in ("commands", "objects"):
-            given = getattr(self, name)
-            object.__setattr__(
-                self, name, (given,) if isinstance(given, str | PathLike | SceneObject) else tuple(given)
-            )
-        if len(self.objects) > MOST_OBJECTS:
-            raise InputError(f"The limit is {MOST_OBJECTS:,} objects, and there are {len(self.objects):,}.")
+        commands = [self.commands] if isinstance(self.commands, str) else self.commands
+        object.__setattr__(self, "commands", tuple(commands))
+        object.__setattr__(self, "objects", tuple(described_all(self.objects)))
         object.__setattr__(self, "language", lasting_name(self.language))
         object.__setattr__(self, "split", self.split and choose("split", self.split, ["train"]))
         Conditions(noise=self.noise)
-        if self.split and {each.kind for each in self._own} & set(held_out_objects()):
+        if self.split and {each.kind for each in self.own} & set(held_out_objects()):
             raise InputError("The training split leaves out the suites' own objects.")
         if not self.choices:
             raise InputError("No verb is done to objects like these.")
@@ -187,7 +181,7 @@ class Curriculum:
             affordance = _affordance(_example(SceneObject(kind)))
             self._alike[kind, on_stand] = [
                 each
-                for each, (its, spans) in zip(self._own, self._traits, strict=True)
+                for each, (its, spans) in zip(self.own, self._traits, strict=True)
                 if its == affordance and (spans or not on_stand)
             ]
         return self._alike[kind, on_stand]
@@ -201,15 +195,16 @@ class Curriculum:
             for _, thing in uses(self.informant, verb)
             for each in self._like(thing["kind"], bool(thing.get("on_stand")))
         }
-        return [each for each in self._own if id(each) not in used]
+        return [each for each in self.own if id(each) not in used]
 
     @cached_property
     def _traits(self) -> list[tuple[tuple[object, ...], bool]]:
-        return [(_affordance(solid), _spans_a_stand(solid)) for solid in map(_example, self._own)]
+        return [(_affordance(solid), _spans_a_stand(solid)) for solid in map(_example, self.own)]
 
     @cached_property
-    def _own(self) -> list[SceneObject]:
-        return [described(each if isinstance(each, SceneObject) else str(each)) for each in self.objects]
+    def own(self) -> list[SceneObject]:
+        """The `objects`, which have been checked."""
+        return cast(list[SceneObject], list(self.objects))
 
     @cached_property
     def _alike(self) -> dict[object, list[SceneObject]]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from verbarm.envs.observing import Observation
 from verbarm.envs.verb_env import Step, VerbEnv
+from verbarm.errors import InputError
 from verbarm.linking.features import MOTOR, VALUES, FStruct, checked
 from verbarm.performing import Conditions, Performer
 
@@ -50,7 +51,7 @@ class ObeyEnv(VerbEnv):
         self._require_running()
         assert self._performer
         if not self.action_space.contains(np.asarray(action)):
-            raise ValueError(f"The action {action} is not in {self.action_space}.")
+            raise InputError(f"The action {action} is not in {self.action_space}.")
         goal = decode_goal(action)
         episode = self._performer.perform(goal) if "schema" in goal else None
         info = self._judge(episode.recording if episode else self._performer.rest())

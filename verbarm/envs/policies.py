@@ -62,7 +62,7 @@ class Pursuer:
         task = self._env.task
         self._goal, self._shaped = self.goal_for(task), 0.0
         if isinstance(self._env, ControlEnv):
-            rng = np.random.default_rng(self._env.np_random_seed % 2**63 + 1)
+            rng = np.random.default_rng(self._env.episode_seed + 1)
             self._controller = Controller(Senses(task.scene, self._env.state, rng), self._schemas, rng)
             schema, solid = schema_of(self._goal, self._schemas), task.scene.objects[0]
             self._policy = None

@@ -24,16 +24,18 @@ class Rollout:
     recording: Recording = field(repr=False)
 
 
-def roll_out(env: gymnasium.Env[Any, Any], policy: Policy, seed: int, task: Task | None = None) -> Rollout:
-    """Run the episode of a seed, or this task, to its end."""
+def roll_out(
+    env: gymnasium.Env[Any, Any], policy: Policy, seed: int, task: Task | None = None, *, keep: bool = True
+) -> Rollout:
+    """Run the episode of a seed, or this task, to its end. Only with `keep` are the observations held."""
     observation, info = env.reset(seed=seed, options={"task": task})
     policy.reset()
-    observations, actions, rewards = [observation], [], []
+    observations, actions, rewards = [observation] * keep, [], []
     terminated = truncated = False
     while not (terminated or truncated):
         actions.append(policy.act(observation))
         observation, reward, terminated, truncated, info = env.step(actions[-1])
-        observations.append(observation)
+        observations += [observation] * keep
         rewards.append(float(reward))
     assert isinstance(env.unwrapped, VerbEnv) and env.unwrapped.recording
     return Rollout(observations, actions, rewards, truncated, info, env.unwrapped.recording)

@@ -8,8 +8,9 @@ from typing import Any, Literal
 
 import gymnasium
 
+from verbarm.envs.curriculum import lasting_name
 from verbarm.envs.wrist import WristControl
-from verbarm.errors import InputError
+from verbarm.errors import InputError, choose
 from verbarm.storage import atomically
 
 CONTROL = "verbarm/Control-v0"
@@ -20,7 +21,10 @@ LARGEST_FILE = 10_000  # bytes
 
 @dataclass(frozen=True)
 class Setup:
-    """The action space, the rate in Hz, the cameras, and their images' width and height."""
+    """The action space, the rate in Hz, the cameras, their images' width and height, and the language.
+
+    An export fills in the language of its commands. Otherwise, without one, it is English.
+    """
 
     __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
 
@@ -28,11 +32,18 @@ class Setup:
     rate: int = 60
     cameras: tuple[str, ...] = ()
     size: tuple[int, int] = (128, 128)
+    language: str | None = None
+
+    def __post_init__(self) -> None:
+        cameras = [self.cameras] if isinstance(self.cameras, str) else self.cameras
+        object.__setattr__(self, "actions", choose("action space", self.actions, ("joints", "wrist")))
+        object.__setattr__(self, "cameras", tuple(each.strip().casefold() for each in cameras))
+        object.__setattr__(self, "size", tuple(self.size))
+        object.__setattr__(self, "language", self.language and lasting_name(self.language))
 
     def make(self, **options: Any) -> gymnasium.Env[Any, Any]:
-        """The environment. `options` are its others, such as `language`."""
-        if self.actions not in ("joints", "wrist"):
-            raise InputError(f'The actions are "joints" or "wrist", not "{self.actions}".')
+        """The environment. `options` are its others, such as `verbs`."""
+        options = {"language": self.language or "english"} | options
         env = gymnasium.make(CONTROL, rate=self.rate, cameras=self.cameras, size=self.size, **options)
         return WristControl(env) if self.actions == "wrist" else env
 
@@ -40,6 +51,11 @@ class Setup:
         """Write it as JSON."""
         with atomically(Path(path)) as file:
             file.write(json.dumps({"verbarm_setup": FORMAT_VERSION, **asdict(self)}, indent=2).encode())
+
+    @classmethod
+    def of(cls, given: "Setup | str | PathLike[str] | None") -> "Setup":
+        """A setup itself, the one in a file or an export, or the usual one."""
+        return given if isinstance(given, Setup) else cls() if given is None else cls.load(given)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Setup":

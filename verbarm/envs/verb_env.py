@@ -11,7 +11,7 @@ from verbarm.envs import observing
 from verbarm.envs.curriculum import TRAINING_SEEDS, Curriculum, Task
 from verbarm.envs.observing import Observation
 from verbarm.errors import InputError, choose, unknown
-from verbarm.session import Thing
+from verbarm.sets.sampling import Thing
 from verbarm_sim import world
 from verbarm_sim.recording import Recording
 
@@ -28,6 +28,7 @@ class VerbEnv(gymnasium.Env[Observation, Any]):
 
     metadata: ClassVar[dict[str, Any]] = {"render_modes": ["rgb_array", "human"], "render_fps": 60}  # type: ignore[misc]
     task: Task
+    episode_seed: int  # The one that `reset` was given, or else drew.
     state: world.Observation  # The simulator's own. An expert may read it; a learner should not.
 
     def __init__(
@@ -60,8 +61,8 @@ class VerbEnv(gymnasium.Env[Observation, Any]):
         options = options or {}
         for name in options.keys() - {"verb", "task"}:
             raise unknown("option", name, ("verb", "task"))
-        number = int(self.np_random.integers(TRAINING_SEEDS)) if seed is None else seed
-        self.task = options.get("task") or self.curriculum.draw(number, options.get("verb"))
+        self.episode_seed = int(self.np_random.integers(TRAINING_SEEDS)) if seed is None else seed
+        self.task = options.get("task") or self.curriculum.draw(self.episode_seed, options.get("verb"))
         self.task_description = self.task.command
         self._unchanging = observing.unchanging(self.task.command, self.task.scene.objects[0])
         self._eyes, self.recording, self._running = {}, None, True

@@ -25,6 +25,7 @@ from verbarm.exporting.job import DAMAGED, Item, Job, LeftOut
 from verbarm.exporting.responses import Label
 from verbarm.linking.features import FStruct
 from verbarm.schemas import Schemas
+from verbarm.sets import meshes
 from verbarm.sets.index import Lines
 from verbarm.sets.scenario_set import DamagedRecording, Scenario, load_recording
 from verbarm_sim.commands import REST
@@ -33,6 +34,7 @@ from verbarm_sim.recording import Recording
 
 T = TypeVar("T")
 INDEX = "demonstrations.jsonl"
+SCENES = "scenes"
 PER_FOLDER = 1000  # Scenes.
 LARGEST_EPISODE = 2e9  # bytes of observations, which a worker holds until the episode ends.
 CARD = """\
@@ -46,7 +48,7 @@ a program, finds the command true of what happened, so rewards and successes are
 `env.reset(**verbarm.exporting.reset_arguments(folder, episode))`, the stored actions give the stored
 observations. This scores a policy with the same setup:
 
-    verbarm evaluate --setup FOLDER --language {language} --policy MODULE:NAME"""
+    verbarm evaluate --setup FOLDER --policy MODULE:NAME"""
 
 
 @dataclass(frozen=True)
@@ -71,30 +73,34 @@ class Demonstration(Generic[T]):
     facts: Facts
     encoded: T
     scene: bytes
+    meshes: dict[str, bytes]  # The files of those that the export did not have yet.
 
 
 def demonstrations(job: Job, encode: Callable[[Rollout], T]) -> Generator[Demonstration[T], None, None]:
     """Run the scenarios, and write the files that all formats of demonstrations share."""
     commanded, seed = bool(_curriculum(job)), int(job.scenarios.manifest.get("seed", 0))
-    task = _Demonstrator(job.setup, job.language, job.schemas, job.failures, commanded, seed, encode)
+    shared = job.folder / SCENES / meshes.FOLDER
+    task = _Demonstrator(job.setup, job.schemas, job.failures, commanded, seed, shared, encode)
     job.setup.save(job.folder / FILE_NAME)
     with json_lines(job.folder / INDEX) as add, closing(job.each(task)) as results:
         for episode, result in enumerate(results):
             add({"episode": episode, **asdict(result.facts)})
-            _scene_path(job.folder, episode).parent.mkdir(parents=True, exist_ok=True)
-            _scene_path(job.folder, episode).write_bytes(result.scene)
+            files = {shared / name: data for name, data in result.meshes.items()}
+            for path, data in {**files, _scene_path(job.folder, episode): result.scene}.items():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(data)
             job.sources[result.facts.command_source] += 1
             yield result
 
 
 def language_of(manifest: dict[str, Any]) -> str:
-    """The language of a set's commands."""
-    return str(manifest.get("curriculum", {}).get("language", "english"))
+    """The language of a set's commands. Empty if its goals were sampled."""
+    return str(manifest.get("curriculum", {}).get("language", ""))
 
 
 def _curriculum(job: Job) -> dict[str, Any]:
     """What posed the set's commands, if it has any in the export's language."""
-    same = Path(job.language).stem.casefold() == Path(language_of(job.scenarios.manifest)).stem.casefold()
+    same = Path(job.language).stem.casefold() == language_of(job.scenarios.manifest)
     return dict(job.scenarios.manifest.get("curriculum", {})) if same else {}
 
 
@@ -103,13 +109,12 @@ def environment(job: Job) -> gymnasium.Env[Any, Any]:
 
     Objects from files, or with details of their own, are not among its options, which must travel as JSON.
     """
-    posed = _curriculum(job)
-    objects = posed.get("objects", [])
+    posed, settings = _curriculum(job), job.scenarios.manifest.get("settings", {})
+    objects = settings.get("objects", []) if posed else []
     env = job.setup.make(
-        language=job.language,
         verbs=posed.get("commands", []),
         objects=objects if all(each in list(kinds()) for each in objects) else [],
-        noise=job.scenarios.manifest.get("settings", {}).get("noise", 0.0),
+        noise=settings.get("noise", 0.0),
         split=posed.get("split"),
     )
     assert isinstance(env.observation_space, gymnasium.spaces.Dict)
@@ -129,7 +134,7 @@ def card(job: Job) -> str:
     kept = (
         "Failures are included." if job.failures else "Only successes that match their command are included."
     )
-    return CARD.format(setup=job.setup, cameras=cameras, kept=kept, language=Path(job.language).stem)
+    return CARD.format(setup=job.setup, cameras=cameras, kept=kept)
 
 
 def reset_arguments(folder: str | PathLike[str], episode: int) -> dict[str, Any]:
@@ -147,7 +152,7 @@ def reset_arguments(folder: str | PathLike[str], episode: int) -> dict[str, Any]
 
 
 def _scene_path(folder: Path, episode: int) -> Path:
-    return folder / "scenes" / f"{episode // PER_FOLDER:03}" / f"{episode:06}.npz"
+    return folder / SCENES / f"{episode // PER_FOLDER:03}" / f"{episode:06}.npz"
 
 
 @dataclass(frozen=True)
@@ -155,11 +160,11 @@ class _Demonstrator(Generic[T]):
     """A worker's task."""
 
     setup: Setup
-    language: str
     schemas: Schemas
     failures: bool
     commanded: bool  # Whether the set's own commands are in this language.
     seed: int
+    shared: Path  # The export's folder of meshes.
     encode: Callable[[Rollout], T]
 
     def __call__(self, item: Item) -> Demonstration[T] | LeftOut:
@@ -178,7 +183,7 @@ class _Demonstrator(Generic[T]):
 
     @cached_property
     def _env(self) -> gymnasium.Env[Any, Any]:
-        return self.setup.make(language=self.language)
+        return self.setup.make()
 
     def _demonstrate(
         self,
@@ -216,7 +221,9 @@ class _Demonstrator(Generic[T]):
         facts = Facts(
             scenario.id, seed, task.verb, task.command, label.source, success, heard, steps, bool(replayed)
         )
-        return Demonstration(facts, self.encode(rollout), _start(rollout.recording))
+        scene = BytesIO()
+        used = _start(rollout.recording).write(scene, with_meshes=False)
+        return Demonstration(facts, self.encode(rollout), scene.getvalue(), meshes.lacking(used, self.shared))
 
     def _replay(
         self, env: gymnasium.Env[Any, Any], seed: int, task: Task, stored: Recording
@@ -259,10 +266,8 @@ class _Again(Pursuer):
         return self._wanted
 
 
-def _start(recording: Recording) -> bytes:
-    """A recording's file with the first row alone."""
+def _start(recording: Recording) -> Recording:
+    """The first row alone."""
     names = ("joint_angles", "commands", "torques", "object_poses", "object_joints", "lights")
     first = {name: getattr(recording, name)[:1] for name in names}
-    file = BytesIO()
-    replace(recording, contacts=recording.contacts[:0], **first).write(file)
-    return file.getvalue()
+    return replace(recording, contacts=recording.contacts[:0], **first)

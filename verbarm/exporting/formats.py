@@ -3,12 +3,13 @@
 import logging
 from collections import Counter
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from importlib.util import find_spec
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
 
+from verbarm.envs.curriculum import lasting_name
 from verbarm.envs.setup import Setup
 from verbarm.errors import InputError, choose
 from verbarm.exporting import card
@@ -89,8 +90,8 @@ def export(
     scenarios = scenarios if isinstance(scenarios, ScenarioSet) else ScenarioSet(scenarios)
     if not scenarios:
         raise InputError(f"{scenarios.folder} has no scenarios yet.")
-    setup = setup if isinstance(setup, Setup) else Setup() if setup is None else Setup.load(setup)
-    spoken = fspath(language or language_of(scenarios.manifest)).strip()
+    setup = Setup.of(setup)
+    spoken = lasting_name(language or language_of(scenarios.manifest) or setup.language or "english")
     stored = None if name == "csv" and not language else _stored_name(scenarios, spoken, name)
     own, reasons = with_own(listed(schemas)), Counter[str]()
 
@@ -108,8 +109,7 @@ def export(
                 responses,
                 folder,
                 Path(out).resolve(),
-                spoken,
-                setup,
+                replace(setup, language=spoken),
                 own,
                 failures,
                 jobs,

@@ -35,7 +35,6 @@ class Job:
     responses: Responses
     folder: Path
     out: Path
-    language: str  # A shipped language or a vocabulary file.
     setup: Setup
     schemas: Schemas
     failures: bool
@@ -44,6 +43,12 @@ class Job:
     leave_out: Callable[[LeftOut], None]
     exported: int = 0  # Scenarios.
     sources: Counter[str] = field(default_factory=Counter)  # Of the labels that were written.
+
+    @property
+    def language(self) -> str:
+        """A language's name, or a vocabulary file."""
+        assert self.setup.language
+        return self.setup.language
 
     def each(self, task: Callable[[Item], T | LeftOut]) -> Generator[T, None, None]:
         """The task's result for each scenario that is kept, in order. Closing it ends the workers."""

@@ -35,7 +35,7 @@ def commanded(
     for choice in curriculum.choices:  # A word that the lexicon lacks is refused before anything is written.
         task = curriculum.draw(0, choice)
         agent.understanding.goal_for(task.command, task.scene.objects[0])
-    fields = {name: getattr(curriculum, name) for name in ("language", "commands", "noise", "split")}
+    fields = {"language": agent.language, "commands": spelt, "split": curriculum.split}
     return (
         partial(_posed, curriculum, seed),
         partial(_obeyed, agent.understanding, curriculum.informant, agent.conditions),

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from verbarm.cluster import Client
-from verbarm.describing import described
 from verbarm.errors import InputError
 from verbarm.linking.features import FStruct
 from verbarm.own_schemas import Own, listed, with_own
@@ -18,7 +17,15 @@ from verbarm.performing import Conditions, enact
 from verbarm.schemas import Schemas
 from verbarm.sets.cameras import camera_fields
 from verbarm.sets.fingerprints import fingerprint, object_fingerprint
-from verbarm.sets.sampling import TRIAL_DRAWS, constraints, generator_for, problem
+from verbarm.sets.sampling import (
+    TRIAL_DRAWS,
+    Thing,
+    constraints,
+    described_all,
+    generator_for,
+    problem,
+    stored,
+)
 from verbarm.sets.scenario_set import ScenarioSet
 from verbarm.sets.writing import Performance, Plan, write
 from verbarm_lexicon import Lexicon
@@ -28,7 +35,6 @@ from verbarm_sim.scene import Solid
 if TYPE_CHECKING:
     from verbarm_sim.render import Camera
 
-Thing = str | PathLike[str] | SceneObject
 Problem = tuple[FStruct, SceneObject, Solid, np.random.Generator]
 MOST_SCENARIOS = 10_000_000
 
@@ -67,15 +73,12 @@ def generate(
     own = listed(schemas)
     conditions = Conditions(with_own(own), noise=noise, clutter=clutter)
     wanted = constraints(where, conditions.schemas)
-    things = [
-        described(each if isinstance(each, SceneObject) else str(each))
-        for each in ([objects] if isinstance(objects, str | PathLike | SceneObject) else objects)
-    ]
+    things = described_all(objects)
     settings = {"where": wanted, "video": bool(video), "noise": noise, "clutter": clutter}
     if camera is not None:
         settings["camera"] = camera_fields(camera)
     if things:
-        settings["objects"] = list(map(_stored, things))
+        settings["objects"] = list(map(stored, things))
     manifest: dict[str, Any] = {
         "seed": int(seed),
         "schemas": {schema.name: fingerprint(schema) for schema in own},
@@ -91,7 +94,6 @@ def generate(
 
         pose, perform, more = commanded(seed, commands, things, language, lexicon, split, noise, own)
         manifest |= more
-        manifest["curriculum"]["objects"] = settings.get("objects", [])
     else:
         for obj in things or [None]:  # Constraints that cannot be met are refused before anything is written.
             problem(generator_for(seed, 0), wanted, conditions.schemas, TRIAL_DRAWS, obj)
@@ -103,11 +105,6 @@ def generate(
     needs_files = bool(own) or any(isinstance(each.kind, Path) for each in things)
     plan = Plan(int(count), manifest, "sc{:06}".format, pose, perform, needs_files and cluster is not None)
     return write(plan, Path(out), jobs=jobs, cluster=cluster, progress=progress)
-
-
-def _stored(wanted: SceneObject) -> str | dict[str, Any]:
-    details = {name: value for name, value in vars(wanted).items() if value is not None}
-    return details | {"kind": str(wanted.kind)} if len(details) > 1 else str(wanted.kind)
 
 
 def _posed(

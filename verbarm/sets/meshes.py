@@ -1,4 +1,4 @@
-"""Meshes that recordings share, kept once under their hashes. One scanned object is fifty times a recording."""
+"""Meshes that recordings share, kept once under their hashes. A scanned object is fifty times a recording."""
 
 from collections.abc import Iterable
 from functools import lru_cache

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 from verbarm import display
 from verbarm.errors import InputError, choose
@@ -16,12 +16,8 @@ from verbarm.linking.features import FStruct
 from verbarm.sets import meshes
 from verbarm.sets.index import Lines
 from verbarm.sets.labels import INFORMANT, LabelStore
-from verbarm_sim.objects import SceneObject
 from verbarm_sim.recording import Recording
 from verbarm_xschemas import Firing
-
-if TYPE_CHECKING:
-    from verbarm.envs.curriculum import Curriculum
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -188,19 +184,6 @@ class ScenarioSet(Sequence[Scenario]):
         self.labels.add(language.strip().casefold(), speaker, source, labels)
 
     @property
-    def curriculum(self) -> "Curriculum | None":
-        """For a set made from commands, what poses each scenario's task again from its `seed`."""
-        if not (fields := self.manifest.get("curriculum")):
-            return None
-        from verbarm.envs.curriculum import Curriculum
-
-        objects = [
-            each if isinstance(each, str) else SceneObject(**each | {"position": _pair(each.get("position"))})
-            for each in fields["objects"]
-        ]
-        return Curriculum(**fields | {"objects": objects})
-
-    @property
     def index_size(self) -> int:
         """The bytes of `scenarios.jsonl` that hold whole scenarios."""
         return self._lines.size
@@ -215,7 +198,3 @@ class ScenarioSet(Sequence[Scenario]):
         return [
             (each.features, label) for each in self if each.succeeded for label in labels.get(each.id, ())
         ]
-
-
-def _pair(position: list[float] | None) -> tuple[float, float] | None:
-    return None if position is None else (position[0], position[1])
