@@ -11,7 +11,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,18 +27,18 @@ REPEATS = 10
 
 
 class Server:
-    """`verbarm serve`, and one connection to it."""
+    """A running `verbarm serve`."""
 
     def __init__(self, process: subprocess.Popen) -> None:
         self.process, self.url = psutil.Process(process.pid), json.loads(process.stdout.readline())["url"]
-        self._connection = HTTPConnection(urlsplit(self.url).netloc, timeout=120)
 
     def ask(self, path: str, body: object = None) -> Any:
         """The reply to a GET, or with a body to a POST."""
         method, data = ("GET", None) if body is None else ("POST", json.dumps(body))
-        self._connection.request(method, path, data, {"Content-Type": "application/json"})
-        reply = self._connection.getresponse()
-        content = reply.read()
+        with closing(HTTPConnection(urlsplit(self.url).netloc, timeout=120)) as connection:
+            connection.request(method, path, data, {"Content-Type": "application/json"})
+            reply = connection.getresponse()
+            content = reply.read()
         if reply.status != 200:
             raise RuntimeError(f"{path}: {reply.status} {content[:200]!r}")
         return json.loads(content) if reply.headers["Content-Type"] == "application/json" else content

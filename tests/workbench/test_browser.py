@@ -163,3 +163,9 @@ def test_a_study_resumes_on_a_phone_and_markup_stays_text(page, serve, bench):
     page.locator("select[name=label]").select_option("<script>")
     expect(page.locator(".card")).to_have_count(1)
     expect(page.locator(".card .word")).to_have_text("<script>")
+
+    bench.labels.add("zuna", "bo", "person", {f"sc{n:06}": "<script>" for n in range(6)})
+    visit(page, "Compare")
+    expect(page.locator(".matrix tbody th")).to_have_text("<script>")
+    page.locator(".matrix button").first.click()
+    expect(page.locator(".card .word").first).to_have_text("<script>")

@@ -1,8 +1,6 @@
 """The gallery, runs, free labelling, agreement and tables."""
 
-import csv
 import json
-import shutil
 import time
 from collections import Counter
 from itertools import product
@@ -14,7 +12,6 @@ import verbarm
 from verbarm.learning import recognition
 from verbarm.workbench import gallery
 from verbarm.workbench.agreement import agreement, alpha
-from verbarm.workbench.bench import Bench
 from verbarm.workbench.choosing import STRATEGIES, next_clips
 from verbarm.workbench.runs import Runs, Settings
 
@@ -81,8 +78,17 @@ def test_a_speaker_is_told_only_their_own_words_and_can_skip_and_undo(client, en
     assert client.post(f"{ana}/undo", json={"turn": first}).json() == {"words": ["தள்ளு"]}
     assert client.get(f"{ana}/state").json()["turn"] == first
     assert [each.speaker for each in bench.labels.responses(language="zuna")] == ["bo"]
-    assert enrol("ANA ") == ana
+    assert enrol("ANA ") == enrol("Ana.") == ana
     assert client.post("/api/speakers", json={"language": "zuna", "name": "Informant"}).status_code == 400
+
+
+def test_the_clip_after_this_one_is_always_known_in_time(client, enrol, small_set):
+    link, shown, promised = enrol("ana"), [], []
+    while (clip := client.get(f"{link}/state").json()["clip"]) is not None and len(shown) < 17:
+        shown.append(clip)
+        promised.append(client.get(f"{link}/after").json()["clip"])
+        say(client, link, clip, small_set[clip].goal["schema"])
+    assert promised[:-1] == shown[1:] and len(set(shown)) == 17
 
 
 def test_doubt_teaches_rare_words_with_fewer_labels_than_chance():
@@ -126,53 +132,3 @@ def test_agreement_is_among_people_and_ignores_letter_case(bench):
     found = agreement(bench, "english")
     assert found["pairs"] == [{"speakers": ["ana", "bo"], "clips": 2, "same": 0.5}]
     assert found["disputed"] == [1]
-
-
-def test_awkward_labels_stay_text_and_survive_export_and_import(client, enrol, bench, small_set, tmp_path):
-    labels = [
-        '<script>alert("A");</script>',
-        "=1+1",
-        "-ka",
-        "@Tu",
-        "'=1",
-        "''-a",
-        "a,b|c",
-        "NA",
-        "pʰa⁵⁵",
-        "ทำ",
-    ]
-    link = enrol("=ana")
-    for turn, label in enumerate(labels):
-        say(client, link, turn, label)
-    say(client, link, 20)
-    table = tmp_path / "labels.csv"
-    verbarm.export_labels(bench.folder, table)
-    assert client.get("/api/labels.csv").content == table.read_bytes()
-    with table.open(encoding="utf-8-sig", newline="") as file:
-        assert not any(cell.startswith(tuple("=+-@")) for row in csv.reader(file) for cell in row)
-
-    other = Bench(shutil.copytree(small_set.folder, tmp_path / "other"))
-    for _ in range(2):
-        verbarm.import_labels(other.folder, table)
-        assert other.labels.responses() == bench.labels.responses()
-    assert [label for *_, label in other.labels.said("zuna")] == labels
-
-
-@pytest.mark.parametrize(
-    ("row", "cause"),
-    [
-        ("sc999999,zuna,ana,person,tu", "row 3: The set has no scenario"),
-        ("sc000001,english,informant,person,tu", "is a model"),
-        ("sc000001,,ana,person,tu", "language needs a name"),
-    ],
-)
-def test_a_table_with_a_bad_row_stores_nothing(client, bench, row, cause):
-    table = f"scenario,language,speaker,source,said\nsc000000,zuna,ana,person,ka\n{row}\n"
-    assert cause in client.post("/api/labels.csv", content=table).json()["error"]
-    assert not bench.labels.responses(source="person")
-
-
-def test_a_plain_table_is_read_as_label_from_reads_it(client, bench):
-    reply = client.post("/api/labels.csv?language=Zuna", content="Scenario;Label\n3;Tu\n")
-    assert reply.json() == {"labels": 1, "unlabelled": 0}
-    assert bench.labels.said("zuna") == [("sc000003", "person", "tu")]

@@ -1,6 +1,7 @@
-"""Train, Inspect, Recognize and Obey."""
+"""Train, Inspect, Recognize, Obey and Compare."""
 
 from collections import Counter
+from itertools import chain, product
 
 import pytest
 
@@ -43,6 +44,12 @@ def test_a_clip_is_never_tested_on_a_lexicon_that_heard_of_it(bench, successes, 
     assert summary(train(bench, "zuna", method=method, split="speaker"))["label"] > 0.5
 
 
+def test_words_that_only_an_apostrophe_tells_apart_are_not_merged(bench, successes):
+    bench.labels.add("zuna", "ana", "person", {successes[0].id: "t'aqa", successes[1].id: "taqa"})
+    with pytest.raises(verbarm.InputError, match="differ only in punctuation"):
+        train(bench, "zuna")
+
+
 def test_slots_are_learned_as_they_were_typed(client, enrol, bench, successes):
     slots = {"language": "zuna", "slots": ["prefix", "root"], "separator": ""}
     client.post("/api/slots", json=slots).raise_for_status()
@@ -54,6 +61,21 @@ def test_slots_are_learned_as_they_were_typed(client, enrol, bench, successes):
     lexicon = train(bench, "zuna").lexicon
     assert lexicon.parse("otslide") == ("slide", "ot")
     assert lexicon.obey("otslide")["dir"] == "away"
+    assert verbarm.learn_from(bench.folder, language="zuna").lexicon.describe() == lexicon.describe()
+    assert "otslide" not in client.get("/api/overlap?first=zuna&second=english").json()["rows"]
+
+
+def test_two_languages_overlap_as_a_plain_count_says(client, bench, zuna, successes):
+    english = bench.labels.of("english")
+    pairs = {s.id: (f"{s.goal['schema']}ka", english[s.id][0]) for s in successes if s.id in english}
+    sides = {"first": "zuna", "second": "english", "whole": True}
+    found = client.get("/api/overlap", params=sides).json()
+    cells = zip(product(found["rows"], found["columns"]), chain(*found["counts"]), strict=True)
+    assert {words: count for words, count in cells if count} == Counter(pairs.values())
+    assert [side["model"] for side in found["sides"]] == [False, True]
+    ((row, column), _) = Counter(pairs.values()).most_common(1)[0]
+    clips = client.get("/api/overlapping", params=sides | {"row": row, "column": column}).json()["clips"]
+    assert [clip["id"] for clip in clips] == [name for name in pairs if pairs[name] == (row, column)]
 
 
 def test_the_matrix_and_the_senses_lead_to_their_own_clips(bench, zuna, successes):
@@ -74,6 +96,8 @@ def test_verdicts_teach_the_lexicon_and_outlast_training(bench, zuna, monkeypatc
     judge(bench, "zuna", first.id, "wrong")
     second = obey(bench, "zuna", "SLIDEKA", "box", seed=1)
     assert second.episode["goal"]["schema"] == "slide" and second.episode["goal"] != first.episode["goal"]
+    elsewhere = verbarm.Agent(lexicon=lexicon_path(bench, "zuna")).do("slideka", "box", seed=1)
+    assert elsewhere.goal == second.episode["goal"]
     judge(bench, "zuna", second.id, "wrong", "tirak")
     with pytest.raises(verbarm.InputError, match="waiting for a verdict"):
         judge(bench, "zuna", second.id, "right")

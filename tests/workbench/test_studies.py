@@ -10,7 +10,8 @@ from typer.testing import CliRunner
 
 import verbarm
 from verbarm.cli.app import app
-from verbarm.workbench import coding
+from verbarm.workbench import coding, studies
+from verbarm.workbench.fieldwork import export_trials
 from verbarm.workbench.studies import counterbalanced, create_study
 
 
@@ -95,3 +96,34 @@ def test_a_study_goes_offline_and_its_answer_sheet_comes_back(bench, tmp_path):
     assert run("labels", "import", filled) == {"labels": {"tu": 1}, "unlabelled": 3}
     assert bench.labels.said("zuna") == [(scenario, "bo", "tu")]
     assert run("labels", "export", "--out", tmp_path / "out.csv", "--source", "person")["responses"] == 1
+
+
+def test_a_second_study_of_the_same_clips_keeps_the_firsts_answers(
+    client, enrol, bench, tmp_path, monkeypatch
+):
+    for day, (name, said) in enumerate((("pilot", "tu"), ("main", "ka")), 1):
+        monkeypatch.setattr(studies, "timestamp", lambda day=day: f"2026-05-0{day}T09:00:00+00:00")
+        create_study(bench, name, "zuna", 1, warm_ups=1)
+        link = enrol("ana", study=name)
+        for turn in (0, 1):
+            client.post(f"{link}/answer", json={"turn": turn, "words": [said]}).raise_for_status()
+        assert client.get("/api/language?language=zuna").json()["uncoded"] == 1
+        coding.code(bench, "zuna", said, said)
+    rows = csv.DictReader(client.get("/api/trials.csv?name=pilot").text.splitlines())
+    assert [row["label"] for row in rows] == ["", "tu"]
+    client.post(f"{link}/undo", json={"turn": 1}).raise_for_status()
+    assert [each.label for each in bench.labels.responses(language="zuna")] == ["tu"]
+    assert client.get(f"{enrol('ana')}/state").json()["last"] is None
+
+    # The trials may be coded in a spreadsheet too, and a warm-up is still not learned from.
+    table = export_trials(bench, "pilot", tmp_path / "trials.csv")
+    table.write_text(table.read_text().replace("tu,,", "tu,tuk,").replace("tu,tu,", "tu,tuk,"))
+    verbarm.import_labels(bench.folder, table, "zuna")
+    assert [(each.trial, each.label) for each in bench.labels.responses(language="zuna")] == [(1, "tuk")]
+
+
+def test_a_fixed_camera_shows_beads_only_when_nothing_else_is_left(bench, small_set):
+    beads = {each.id for each in small_set if each.object == "bead" and each.succeeded}
+    others = sum(each.succeeded for each in small_set) - len(beads)
+    study = create_study(bench, "all", "zuna", others, warm_ups=len(beads))
+    assert beads and set(study.warm_ups) == beads

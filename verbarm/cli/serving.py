@@ -69,7 +69,7 @@ def import_labels(
     counts = verbarm.import_labels(folder, table, language)
     unlabelled = counts.pop(None, 0)
     text = f"Stored {counts.total()} labels."
-    text += f" {unlabelled} rows have none; whatever was said in them is kept, for coding." * bool(unlabelled)
+    text += f" {unlabelled} rows are blank, or answers that await coding." * bool(unlabelled)
     report(json, {"labels": counts, "unlabelled": unlabelled}, text)
 
 

@@ -80,12 +80,12 @@ class _Reader:
         self._sources = {(spoken, speaker): source for spoken, speaker, source in database.execute(query)}
 
     def responses(self, cells: Mapping[str, str]) -> list[Response]:
-        """One for each of the row's labels, or one with no label; or none if it was not answered."""
+        """One for each of the row's labels, or one with no label; or none for a blank or a warm-up."""
         scenario, written = self._scenario(cells.get("scenario", "")), cells.get("label", "")
         said = tidy(cells.get("said", ""), "What was said", LONGEST_ANSWER)
         time = cells.get("time", "") if self._has_said else ""
         labels = _labels(written, typed=said if time else "")
-        if not (said or labels or time):
+        if not (said or labels or time) or cells.get("warm_up", "").casefold() in ("1", "true"):
             return []
         language = name_of("language", cells.get("language", self._language))
         speaker = name_of("speaker", cells.get("speaker", self._speaker))

@@ -22,6 +22,13 @@ def utterances(bench: Bench, language: str) -> list[dict[str, Any]]:
     ]
 
 
+def uncoded(bench: Bench, language: str) -> int:
+    """How many of people's answers have no label."""
+    query = "SELECT count(*) FROM responses WHERE language = ? AND label IS NULL AND said != ''"
+    with bench.labels.transaction() as database:
+        return int(database.execute(query, (language,)).fetchone()[0])
+
+
 def code(bench: Bench, language: str, said: str, label: str) -> int:
     """Give a label, or none if it is blank, to every person's response that said this. Counts them."""
     if {";", "|"} & set(label) and key(label) != key(said):

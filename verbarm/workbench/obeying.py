@@ -9,7 +9,7 @@ from verbarm.errors import InputError, choose
 from verbarm.sets.labels import timestamp
 from verbarm.sets.wording import label_of
 from verbarm.workbench.bench import Bench
-from verbarm.workbench.teaching import Attempt, Corrected, attempts, taught
+from verbarm.workbench.teaching import Attempt, attempts, taught
 from verbarm.workbench.training import lexicon_path, trained, untaught_path
 from verbarm_lexicon import Lexicon
 from verbarm_sim.objects import kinds
@@ -19,7 +19,7 @@ def obey(bench: Bench, language: str, command: str, obj: str | None = None, seed
     """Have the arm obey through the trained lexicon, and film it. `obj` is a kind, never a file."""
     words = trained(bench, language).lexicon
     command = words.spell(words.parse(command))
-    agent = Agent(lexicon=Corrected.load(lexicon_path(bench, language)))
+    agent = Agent(lexicon=words)
     episode = agent.do(command, choose("object", obj, kinds()) if obj else None, seed=seed)
     facts = {name: getattr(episode, name) for name in ("target", "goal", "features", "failure", "label")}
     facts |= {"command": command, "object": obj, "seed": seed}

@@ -37,6 +37,7 @@ class Sitting:
         for (said, label), times in Counter((each.said, each.label) for each in own).items():
             for words, word in zip(counts, slots.boxes(said, label) or (), strict=False):
                 words.update({word: times} if word else {})
+        last = {each.scenario for each in own[-1:] if not self._is_of_a_study(each.scenario)}
         return {
             "speaker": speaker.name,
             "language": speaker.language,
@@ -47,7 +48,7 @@ class Sitting:
             "words": [[word for word, _ in each.most_common()] for each in counts],
             "turn": clip,
             "clip": clip,
-            "last": next(iter(catalogue.numbers({each.scenario for each in own[-1:]})), None),
+            "last": next(iter(catalogue.numbers(last)), None),
             "done": len({each.scenario for each in own}),
             "total": len(catalogue.select({"failure": NONE})),
         }
@@ -84,16 +85,20 @@ class Sitting:
         return slots_of(bench.labels, language).boxes(given[-1].said, given[-1].label) or []
 
     def _changeable(self, turn: int) -> str:
-        scenario, speaker = self._bench.catalogue.name(turn), self._speaker
+        if self._is_of_a_study(scenario := self._bench.catalogue.name(turn)):
+            raise InputError("That answer was given in a study, so it cannot be changed here.")
+        return scenario
+
+    def _is_of_a_study(self, scenario: str) -> bool:
         query = """
             SELECT 1 FROM speakers s JOIN trials t ON t.study = s.study AND t.speaker = s.name
             JOIN responses r USING (scenario, speaker, language, time)
             WHERE (language, name, scenario) = (?, ?, ?)
         """
         with self._bench.labels.transaction() as database:
-            if database.execute(query, (speaker.language, speaker.name, scenario)).fetchone():
-                raise InputError("That answer was given in a study, so it cannot be changed here.")
-        return scenario
+            return bool(
+                database.execute(query, (self._speaker.language, self._speaker.name, scenario)).fetchone()
+            )
 
     def _responses(self) -> list[Response]:
         own = self._bench.labels.responses(language=self._speaker.language, speaker=self._speaker.name)

@@ -16,12 +16,13 @@ from verbarm.sets.tidying import name_of, tidy
 from verbarm.sets.wording import LONGEST_ANSWER
 from verbarm.workbench.bench import Bench
 from verbarm.workbench.catalogue import NONE, Catalogue
-from verbarm.workbench.films import VIEWS
+from verbarm.workbench.films import OWN_VIEW, VIEWS
 from verbarm.workbench.speakers import Speaker
 
 MOST_CLIPS = 1000
 LONGEST_TEXT = 5000  # characters
 CONSIDERED = 20_000  # Scenarios among which a study's clips are chosen.
+TINY = "bead"  # From a camera that takes in the whole table, the fingers hide it.
 
 TEXTS = {
     "instructions": "You will see short movies of a person's hand. After each, say in your own words what the"
@@ -91,8 +92,12 @@ def create_study(
     named = [] if isinstance(clips, int) else [catalogue.name(catalogue.number(each)) for each in clips]
     if len(set(named)) < len(named):
         raise InputError("A clip is listed twice.")
-    terms = terms_of(where, catalogue.values()) | {"failure": NONE}
-    spare = [each for each in _varied(catalogue, terms, seed) if each not in named]
+    terms, view = terms_of(where, catalogue.values()) | {"failure": NONE}, choose("view", view, VIEWS)
+    hidden = set() if view == OWN_VIEW else set(map(catalogue.name, catalogue.select({"object": TINY})))
+    spare = sorted(
+        (each for each in _varied(catalogue, terms, seed) if each not in named),
+        key=lambda each: each in hidden,
+    )
     if len(named) + len(spare) < count + warm_ups:
         raise InputError(
             f"The study needs {count + warm_ups} clips with its warm-ups, and only"
@@ -104,7 +109,6 @@ def create_study(
     }
     for part, text in wording.items():
         tidy(text, f'The text "{part}"', LONGEST_TEXT)
-    view = choose("view", view, VIEWS)
     study = Study(name, language, chosen[:count], chosen[count : count + warm_ups], seed, view, wording)
     with bench.labels.transaction(write=True) as database:
         if database.execute("SELECT 1 FROM studies WHERE name = ?", (name,)).fetchone():

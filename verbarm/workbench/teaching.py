@@ -1,18 +1,14 @@
 """What a lexicon learns from people's verdicts on the arm's obedience (Bailey 1997, §8.1.1)."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from copy import copy
 from typing import Any, NamedTuple
 
+from verbarm.corrections import WRONG
 from verbarm.workbench.bench import Bench
 from verbarm_lexicon import Lexicon
-from verbarm_lexicon.features import FStruct
-from verbarm_lexicon.obeying import Goal
 from verbarm_lexicon.words import key
-
-# Features in which a goal must differ from one that was marked wrong. With one, it often looks just the same.
-DIFFERENT = 2
 
 
 class Attempt(NamedTuple):
@@ -49,26 +45,6 @@ def taught(lexicon: Lexicon, verdicts: Sequence[Attempt]) -> Lexicon:
     lexicon = copy(lexicon)
     lexicon.metadata = lexicon.metadata | {
         "verdicts": [*lexicon.metadata.get("verdicts", ()), *(each.id for each in judged)],
-        "wrong": [*lexicon.metadata.get("wrong", ()), *wrong],
+        WRONG: [*lexicon.metadata.get(WRONG, ()), *wrong],
     }
     return lexicon
-
-
-class Corrected(Lexicon):
-    """A lexicon that does not repeat what it was told was wrong, if it has any other way to obey."""
-
-    def obey(
-        self, command: str, world: FStruct | None = None, *, allow: Callable[[Goal], bool] | None = None
-    ) -> Goal:
-        spelt = key(self.spell(self.parse(command)))
-        wrong = [goal for said, goal in self.metadata.get("wrong", ()) if key(said) == spelt]
-
-        def is_new(goal: Goal) -> bool:
-            return all(_distance(goal, each) >= DIFFERENT for each in wrong) and (not allow or allow(goal))
-
-        goal = super().obey(command, world, allow=is_new)
-        return goal if is_new(goal) else super().obey(command, world, allow=allow)
-
-
-def _distance(first: Mapping[str, str], second: Mapping[str, str]) -> int:
-    return sum(first.get(name) != second.get(name) for name in {*first, *second})

@@ -23,6 +23,7 @@ from verbarm.workbench.bench import Bench
 from verbarm.workbench.teaching import attempts, taught
 from verbarm_lexicon import Lexicon
 from verbarm_lexicon.files import Format
+from verbarm_lexicon.words import clashes
 
 TEST = Format("verbarm-test", 1, "recognition test", InputError)
 SPLITS = {
@@ -73,6 +74,8 @@ def train(
     responses = [each for each in responses if each.scenario in facts]
     if not responses:
         raise InputError(f"Only actions that failed have {language} labels, and those teach nothing.")
+    for _, clash in clashes(sorted({each.label for each in responses if each.label})):
+        raise InputError(f"{clash.rstrip('.')}. The Data window can recode them.")
     items = [Item(catalogue.features(catalogue.number(each.scenario)), [each.label]) for each in responses]
     names, sources = sorted({each.speaker for each in responses}), {each.source for each in responses}
     if names == [INFORMANT] and language in languages():

@@ -146,6 +146,7 @@ def _labelling(router: APIRouter, bench: Bench) -> None:
         return {
             "slots": wording.slots_of(bench.labels, language) if language else wording.Slots(),
             "speakers": [each._asdict() for each in own],
+            "uncoded": coding.uncoded(bench, language),
             "words": bench.catalogue.words(language),
         }
 

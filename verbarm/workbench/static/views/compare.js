@@ -31,7 +31,7 @@ export async function compare() {
     return [
       h(".figures",
         figure(found.clips.toLocaleString("en"), "clips named by both"),
-        figure(found.correlation?.toFixed(2) ?? "–", "correlation in which clips share a word")),
+        figure(found.correlation?.toFixed(2) ?? "–", "r, over which clips share a word")),
       hint("Rows are ", rows, " and columns ", columns, ". Speakers who differ each get a share of the clip. Choose a number to watch its clips."),
       matrix(found, { title: (row, column) => `${row} and ${column}`, open: (row, column) => open(query, row, column) }),
     ];

@@ -71,7 +71,7 @@ function importing(changed) {
     const { labels, unlabelled } = await (await request(url("/api/labels.csv", { language }), { method: "POST", body: file })).json();
     await refresh();
     await changed();
-    notify(`Stored ${count(labels, "label")}.${unlabelled ? ` ${count(unlabelled, "row")} had none; whatever was said there is kept, for coding.` : ""}`, true);
+    notify(`Stored ${count(labels, "label")}.${unlabelled ? ` Blank, or still to code: ${count(unlabelled, "row")}.` : ""}`, true);
   };
   return panel(
     "Import",

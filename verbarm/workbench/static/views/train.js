@@ -19,10 +19,14 @@ export async function train() {
   if (set.trained.includes(language)) {
     fill(result, await get("/api/lexicon", { language }).then(learned, (error) => panel(null, hint(error.message))));
   }
-  return [voices.length ? lesson(voices, result) : firstGo("There are no labels to learn from yet.", "Label"), result, await informant()];
+  const { uncoded } = await get("/api/language", { language });
+  const waiting = `${count(uncoded, "answer")} cannot be learned from until coded.`;
+  const first = uncoded ? firstGo(waiting, "Data") : firstGo("There are no labels to learn from yet.", "Label");
+  const note = uncoded > 0 && hint(waiting, " ", h("a", { href: "#data" }, "Go to Data"));
+  return [voices.length ? lesson(voices, result, note) : first, result, await informant()];
 }
 
-function lesson(voices, result) {
+function lesson(voices, result, note) {
   const { set, language } = state;
   const people = voices.some((each) => each.source === "person");
   const voice = ({ name, source, labels }) =>
@@ -49,6 +53,7 @@ function lesson(voices, result) {
       field("Method", select("method", METHODS)),
       field("To test, hold out", select("split", SPLITS))),
     h("fieldset", h("legend", "Speakers"), voices.map(voice)),
+    note,
     voices.some((each) => each.source === "model") && check("Allow people's labels and verdicts to be mixed with the model's", { name: "mix" }),
     h("div", submit("Train")),
   ));
