@@ -11,12 +11,16 @@ from verbarm_sim.rotations import Array, Vector, X, Z, length, plain, unit
 
 Size = tuple[int, int]  # Width and height in pixels.
 DEFAULT_SIZE: Size = (640, 480)
+LONGEST_SIDE = 8192  # Pixels.
+FARTHEST_EYE = 20.0  # m from the person. More is surely centimetres or millimetres.
 
 
 def check_size(size: Size) -> None:
     """Refuse what is not a width and a height in pixels."""
-    if len(size) != 2 or not all(isinstance(side, Integral) and side > 0 for side in size):
-        raise ValueError(f"The size must be a positive width and height such as (640, 480), not {size}.")
+    if np.shape(size) != (2,) or not all(isinstance(n, Integral) and 0 < n <= LONGEST_SIDE for n in size):
+        raise ValueError(
+            f"A size is a positive width and height up to {LONGEST_SIDE}, such as (640, 480), not {size}."
+        )
 
 
 class Lens(NamedTuple):
@@ -52,6 +56,8 @@ class Camera:
             if np.shape(point) != (3,) or not np.isfinite(point).all():
                 raise ValueError(f"A camera's `{name}` must be three finite numbers, not {point}.")
             object.__setattr__(self, name, plain(point))
+        if length(self.eye) > FARTHEST_EYE:
+            raise ValueError(f"A camera's `eye` is in metres, at most {FARTHEST_EYE:g} away, not {self.eye}.")
         if self.eye == self.at:
             raise ValueError(f"A camera's `eye` and `at` must differ, but both are {self.eye}.")
         if not 0 < self.fov < 180:

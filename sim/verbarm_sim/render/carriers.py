@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from verbarm_sim.render.compiled import (
     Record,
     along,
-    compiled,
     entry_point,
     inlined,
     rows,
@@ -54,7 +53,7 @@ def _rounded(value: float, step: float) -> float:
     return float(np.rint(value / step) * step)
 
 
-@compiled
+@inlined
 def _in_parent(carrier: Record, angles: Array, poses: Array, travels: Array) -> tuple[Vector, Quaternion]:
     """A carrier's position and orientation in its parent's frame."""
     origin, axis, number = vector(carrier.origin), vector(carrier.axis), carrier.number

@@ -5,6 +5,7 @@ in single precision, so wrap every literal in `f32`, and while all that they cal
 avoid writing only on a condition, which on some processors costs more than all their arithmetic.
 """
 
+import logging
 import warnings
 import zlib
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 
 from verbarm_sim.rotations import Array, Vector
 
@@ -21,9 +23,8 @@ Matrix = tuple[Vector, Vector, Vector]
 Record = Any  # One row of a structured array. Compiled code reads its fields as attributes.
 
 f32 = cast(Callable[[Any], float], np.float32)
-unsigned = cast(
-    Callable[[Any], int], np.uint32
-)  # As an index, it is spared the test for counting from the end.
+# As an index, this is spared the test for counting from the end.
+unsigned = cast(Callable[[Any], int], np.uint32)
 whole = cast(Callable[[Any], int], np.int64)  # numba compiles a callee afresh for each bare literal.
 CACHE_LINE = 64  # Bytes.
 
@@ -45,11 +46,30 @@ _OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
     "_nrt": False,  # Nothing allocates, and counting references would cost more than the arithmetic.
 }
+_entry_points: list[Any] = []
+
+
+class _Notice(event.Listener):
+    """Says why the first picture is slow. numba sends no event for code that it loads from its cache."""
+
+    given = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.given and event.data["dispatcher"] in _entry_points:
+            self.given = True
+            logging.getLogger(__name__).warning("Compiling the renderer, which takes about ten seconds.")
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
 
 
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls, and keep the machine code on disk."""
     dispatcher = _njit(**_OPTIONS)(function)
+    _entry_points.append(dispatcher)
     try:
         dispatcher.enable_caching()
     except RuntimeError:  # Neither the installation nor the user's cache folder can be written to.
@@ -57,13 +77,12 @@ def entry_point(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-def compiled(function: Function) -> Function:
-    """Compile a function that only compiled code calls."""
-    return cast(Function, _njit(no_cpython_wrapper=True, **_OPTIONS)(function))
-
-
 def inlined(function: Function) -> Function:
-    """Compile a small function into each of its callers."""
+    """Compile a function that only compiled code calls into each of its callers.
+
+    A call that was left standing would reach one of two copies: the function as first compiled or, after
+    loading from the cache, as optimised again with its caller. Under `fastmath` they round differently.
+    """
     return cast(Function, _njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from verbarm_sim.render.compiled import clamp, compiled, inlined, unsigned
+from verbarm_sim.render.compiled import clamp, inlined, unsigned
 from verbarm_sim.rotations import Array
 
 Mask = NDArray[np.bool_]
@@ -21,9 +21,7 @@ class Grid(NamedTuple):
     projection: Array  # (3, 4): from the world to (column, row, 1) × depth.
     covered: Mask  # (rows, columns, boxes)
     stale: Mask  # (rows, columns): where a box has come or gone.
-    spans: NDArray[
-        np.int32
-    ]  # (boxes, rows, 2): the first column that a box covers, and the one after its last.
+    spans: NDArray[np.int32]  # (boxes, rows, 2): a box's first column, and the one after its last.
     points: Array  # Room for a box's projected corners, and for where its edges are cut off.
 
 
@@ -45,7 +43,7 @@ def _fill(grid: Grid, number: int, covered: bool) -> None:
             grid.covered[row, column, unsigned(number)], grid.stale[row, column] = covered, True
 
 
-@compiled
+@inlined
 def _include_line(spans: NDArray[np.int32], columns: int, start: Array, end: Array) -> None:
     """Widen each row's span to hold a line between two projected points."""
     x, y = start[0] / start[2], start[1] / start[2]
@@ -62,7 +60,7 @@ def _include_line(spans: NDArray[np.int32], columns: int, start: Array, end: Arr
         spans[row, 1] = max(spans[row, 1], min(max(one, other) + _SLACK + 1, columns))
 
 
-@compiled
+@inlined
 def place(grid: Grid, number: int, box: Array) -> None:
     """Move a box to new corners (8, 3), ordered as by `parts.corners`."""
     _fill(grid, number, False)

@@ -5,11 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from verbarm_sim.render.compiled import (
-    Record,
-    inlined,
-    unsigned,
-)
+from verbarm_sim.render.compiled import Record, inlined, unsigned
 from verbarm_sim.render.coverage import Mask
 
 List = NDArray[np.uint32]  # How many parts, and then their numbers, in order.

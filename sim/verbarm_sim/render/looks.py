@@ -74,9 +74,8 @@ def _limb(ends: list[list[float]], radii: list[float], widen: float = 1.0) -> Ta
     (thick, start), (thin, end) = sorted(zip(radii, np.array(ends), strict=True), key=lambda pair: -pair[0])
     axis = unit(end - start)
     bottom, top = start - axis * thick, end + axis * thin
-    halfway = (
-        unit(axis + Z) if axis[2] > -1 else (1.0, 0.0, 0.0)
-    )  # Half a turn about this takes z to the axis.
+    # Half a turn about this takes z to the axis.
+    halfway = unit(axis + Z) if axis[2] > -1 else (1.0, 0.0, 0.0)
     return Tapered(
         "capsule",
         size=(2 * thick, 2 * thick * widen, float(length(top - bottom))),

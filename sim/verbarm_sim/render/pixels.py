@@ -7,7 +7,7 @@ and where they do not it casts four more.
 import numpy as np
 from numpy.typing import NDArray
 
-from verbarm_sim.render.compiled import Record, compiled, f32, get, inlined, unsigned, whole
+from verbarm_sim.render.compiled import Record, f32, get, inlined, unsigned, whole
 
 TILE = 15  # Pixels a side, so that their corners fill a packet.
 STRIDE = TILE + 1
@@ -25,7 +25,7 @@ def _blend_corners(work: Record, channel: int, pixel: int) -> float:
     return contrast
 
 
-@compiled
+@inlined
 def average_corners(work: Record) -> int:
     """Set each pixel to the mean of its corners. List the pixels on edges, and tell how many there are."""
     any_edges = False
@@ -44,7 +44,7 @@ def average_corners(work: Record) -> int:
     return whole(edges)
 
 
-@compiled
+@inlined
 def aim_at_edges(work: Record, left: int, top: int, first: int, last: int) -> None:
     """Put the rays through some of the listed pixels."""
     for edge in range(unsigned(last - first)):
@@ -55,7 +55,7 @@ def aim_at_edges(work: Record, left: int, top: int, first: int, last: int) -> No
             work.row[ray] = f32(top + pixel // STRIDE) + f32(SAMPLES[sample][1])
 
 
-@compiled
+@inlined
 def blend_edges(work: Record, first: int, last: int) -> None:
     """Blend what those rays saw into their pixels."""
     for edge in range(unsigned(last - first)):
@@ -67,7 +67,7 @@ def blend_edges(work: Record, first: int, last: int) -> None:
             work.pixels[channel, pixel] = total * f32(1 / (len(SAMPLES) + 1))
 
 
-@compiled
+@inlined
 def store_pixels(work: Record, left: int, top: int, image: NDArray[np.uint8]) -> None:
     """Copy the pixels into an image whose rows are flat."""
     for pixel in range(TILE * STRIDE):

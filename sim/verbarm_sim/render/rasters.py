@@ -14,7 +14,6 @@ from verbarm_sim.render.compiled import (
     SOURCE_STAMP,
     Record,
     along,
-    compiled,
     dot,
     entry_point,
     f32,
@@ -161,7 +160,7 @@ def _sample_at(view: Record, column: float, row: float) -> int:
     return view.start + y * view.width + x if (0 <= x < view.width) & (0 <= y < view.height) else -1
 
 
-@compiled
+@inlined
 def meet_mesh(work: Record, count: int, number: int, rasters: Rasters) -> bool:
     """`rays.intersect` for the camera's rays and a mesh."""
     rays, view, any_stopped = work.rays, rasters.by_camera[number], False
@@ -176,7 +175,7 @@ def meet_mesh(work: Record, count: int, number: int, rasters: Rasters) -> bool:
     return any_stopped
 
 
-@compiled
+@inlined
 def shade_by_mesh(work: Record, count: int, number: int, rasters: Rasters) -> bool:
     """`rays.cast_shadow` for a mesh."""
     surfaces, view, any_stopped = work.surfaces, rasters.by_sun[number], False
@@ -197,7 +196,7 @@ def _blended(corners: Array, sample: Record) -> Vector:
     return along(along(rest, second, sample.second), third, sample.third)
 
 
-@compiled
+@inlined
 def add_mesh_surface(work: Record, count: int, part: Record, number: int, rasters: Rasters) -> None:
     """`shading.add_surface` for a mesh. A face is lit on whichever side is seen, however it is wound."""
     surfaces, to_local = work.surfaces, rows(part.to_local)

@@ -10,7 +10,6 @@ from verbarm_sim.render.compiled import (
     aligned_record,
     along,
     clamp,
-    compiled,
     dot,
     entry_point,
     f32,
@@ -156,7 +155,7 @@ def _stop_if_nearer(rays: Record, ray: int, distance: float, number: int) -> boo
     return stopped
 
 
-@compiled
+@inlined
 def intersect(rays: Record, count: int, part: Record, number: int) -> bool:
     """Stop the first `count` rays at a part, where it is their nearest hit so far. Tell if any stopped.
 
@@ -189,7 +188,7 @@ def _darken_if_hit(surfaces: Record, ray: int, distance: float) -> bool:
     return hit
 
 
-@compiled
+@inlined
 def cast_shadow(surfaces: Record, count: int, part: Record, to_sun: Vector) -> bool:
     """Take the sun from the first `count` surfaces, where a part is in its way. Tell if it is for any."""
     centre, to_local, half, count = (

@@ -28,8 +28,8 @@ class Renderer:
         show_force: bool = False,
     ) -> None:
         check_size(size)
-        if size[0] % 2 or size[1] % 2:
-            raise ValueError(f"A movie's width and height must be even, such as (640, 480), not {size}.")
+        if not isinstance(camera, Camera | None):
+            raise ValueError(f"A camera is a verbarm.Camera(eye=..., at=...), not {camera!r:.60}.")
         self.camera = camera or frame_shot(recording, aspect=size[0] / size[1])
         self._recording, self._show_force = recording, show_force
         self._stage = Stage(recording.scene, recording.skeleton)

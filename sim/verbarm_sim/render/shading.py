@@ -6,7 +6,6 @@ from verbarm_sim.render import materials
 from verbarm_sim.render.compiled import (
     Record,
     along,
-    compiled,
     constant,
     dot,
     f32,
@@ -56,7 +55,7 @@ def _reflected(direction: Vector, normal: Vector) -> Vector:
     return along(direction, normal, f32(-2) * dot(direction, normal))
 
 
-@compiled
+@inlined
 def clear_surfaces(rays: Record, count: int, surfaces: Record) -> None:
     """Start a blank, sunny surface where each ray has stopped."""
     origin = vector(rays.origin)
@@ -80,7 +79,7 @@ def _add_surface(kind: int, rays: Record, count: int, part: Record, number: int,
         surfaces.gloss[ray] += gloss * here
 
 
-@compiled
+@inlined
 def add_surface(rays: Record, count: int, part: Record, number: int, surfaces: Record) -> None:
     """Fill in cleared `surfaces` for the rays that stopped at one part. Their normals have any length."""
     if part.kind == CAPSULE:  # Each kind gets a loop of its own.
@@ -98,7 +97,7 @@ def _repaint(rays: Record, ray: int, number: int, surfaces: Record, painted: Vec
     )
 
 
-@compiled
+@inlined
 def paint_pattern(rays: Record, count: int, part: Record, number: int, surfaces: Record) -> None:
     """Replace one part's plain colour in `surfaces` with its material's pattern."""
     colour, centre, to_local = vector(part.colour), vector(part.centre), rows(part.to_local)
@@ -124,7 +123,7 @@ def _displayed(linear: float) -> float:
     return shown
 
 
-@compiled
+@inlined
 def light(rays: Record, count: int, surfaces: Record) -> None:
     """Turn the surfaces' colours into what the camera sees."""
     for ray in range(whole_vectors(count)):

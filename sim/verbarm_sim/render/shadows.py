@@ -6,7 +6,6 @@ from verbarm_sim.render.compiled import (
     Record,
     along,
     clamp,
-    compiled,
     constant,
     dot,
     f32,
@@ -23,9 +22,8 @@ from verbarm_sim.render.rays import FAR, NO_PART, PACKET, whole_vectors
 from verbarm_sim.render.shading import TO_SUN
 from verbarm_sim.rotations import X, unit
 
-HEIGHT_STEP = (
-    1e-4  # m. Heights are compared as whole numbers: the least of many floats is found one at a time.
-)
+# m. Heights are compared as whole numbers: the least of many floats is found one at a time.
+HEIGHT_STEP = 1e-4
 SHADOW_BIAS = f32(2e-4)  # m. Sun rays start this far off the surface, or rounding lets it shade itself.
 
 # The sun looks at the scene through a grid, which tells each sun ray what might be in its way.
@@ -47,7 +45,7 @@ def _sun_index(coordinate: float) -> int:
     return int(np.int32(clamp(coordinate, f32(0), f32(SUN_CELLS - 1))))
 
 
-@compiled
+@inlined
 def face_the_sun(work: Record, count: int) -> float:
     """Finish the normals, lift the points off their surfaces, and find their sun cells. Tell the lowest."""
     surfaces, steps = work.surfaces, np.int32(2**30)
@@ -62,7 +60,7 @@ def face_the_sun(work: Record, count: int) -> float:
     return float(steps * HEIGHT_STEP)
 
 
-@compiled
+@inlined
 def find_footprint(work: Record, footprint: Record) -> None:
     """List the sun cells of a whole packet's hits."""
     count, work.listed[_NO_CELL] = unsigned(0), True
@@ -76,7 +74,7 @@ def find_footprint(work: Record, footprint: Record) -> None:
     footprint.count = count
 
 
-@compiled
+@inlined
 def choose_shading(parts: Parts, by_sun: Grid, footprint: Record, lowest: float, lists: Lists) -> None:
     """List the parts that lie over a footprint. A convex one seen alone cannot shade the tile."""
     marks, seen, shading = lists.marks, lists.seen, lists.shading

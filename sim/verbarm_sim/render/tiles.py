@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from verbarm_sim.render.compiled import (
     Record,
-    compiled,
     dot,
     entry_point,
     f32,
+    inlined,
     normalised,
     put,
     rows,
@@ -73,7 +73,7 @@ class Layers(NamedTuple):
     segmentation: NDArray[np.uint8]  # (height, width, 1), likewise.
 
 
-@compiled
+@inlined
 def _spread(work: Record, left: float, top: float) -> None:
     """Put a packet's rays a pixel apart, from a point in the picture."""
     for ray in range(PACKET):
@@ -83,7 +83,7 @@ def _spread(work: Record, left: float, top: float) -> None:
         )
 
 
-@compiled
+@inlined
 def _aim(work: Record, count: int) -> None:
     rays, to_direction = work.rays, rows(work.lens)
     for axis in range(3):
@@ -94,7 +94,7 @@ def _aim(work: Record, count: int) -> None:
         rays.distance[ray], rays.part[ray] = FAR, NO_PART
 
 
-@compiled
+@inlined
 def _lowest(rays: Record, count: int) -> float:
     """A height that no ray goes below before it stops."""
     steps = np.int32(0)
@@ -155,7 +155,7 @@ def _shade(work: Record, count: int, parts: Parts, rasters: Rasters, wanted: Lis
     light(work.rays, count, work.surfaces)
 
 
-@compiled
+@inlined
 def _store_geometry(work: Record, left: int, top: int, parts: Parts, layers: Layers) -> None:
     rays, to_direction = work.rays, rows(work.lens)
     for ray in range(PACKET):

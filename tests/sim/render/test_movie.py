@@ -47,6 +47,21 @@ def test_movie_shows_the_whole_recording_the_right_way_up(falling, tmp_path, nam
     assert abs(frames[10] - Renderer(falling, **VIEW).frame(0.4)).mean() < 4
 
 
+def test_mp4_holds_the_colours_that_its_tags_declare(falling, tmp_path):
+    green = np.full((120, 160, 3), (0, 255, 0), np.uint8)
+    with av.open(save_movie(falling, tmp_path / "fall.mp4", beside=lambda _: green, **VIEW)) as container:
+        frame = next(container.decode(video=0))
+    assert (frame.colorspace, frame.color_range) == (6, 1)  # BT.601, from 16 to 235.
+    assert frame.to_ndarray()[60, 240] == pytest.approx(16 + 219 * 0.587, abs=2)
+
+
+def test_a_gif_may_have_an_odd_size_and_go_in_the_home_folder(falling, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    save_movie(falling, "~/доклад 1/fall.gif", size=(81, 61), fps=5)
+    assert decode(tmp_path / "доклад 1" / "fall.gif")[0].shape == (61, 81, 3)
+
+
 @pytest.mark.parametrize(("fps", "speed", "count"), [(10, 0.25, 41), (30, 2, 16), (12.5, 1, 14)])
 def test_rate_and_speed_set_the_number_of_frames(falling, tmp_path, fps, speed, count):
     assert len(decode(save_movie(falling, tmp_path / "fall.mp4", fps=fps, speed=speed, **VIEW))) == count
@@ -67,6 +82,11 @@ def test_gif_loops_and_keeps_time(falling, tmp_path, fps):
         ("fall.avi", {}, r"fall\.avi.*\.mp4 or \.gif"),
         ("fall.mp4", {"size": (161, 120)}, r"even.*161"),
         ("fall.mp4", {"size": (0, 120)}, "positive"),
+        ("fall.mp4", {"size": 640}, "width and height"),
+        ("fall.mp4", {"size": (64_000, 48_000)}, "up to 8192"),
+        ("fall.mp4", {"camera": (1, 0, 1)}, "verbarm.Camera"),
+        ("fall.mp4", {"fps": 240, "speed": 0.001}, "240,001 frames are past the limit of 200,000"),
+        ("fall.gif", {"speed": 0.005}, "5,001 frames are past the limit of 3,255"),
         ("fall.mp4", {"fps": 0}, "fps"),
         ("fall.gif", {"speed": float("nan")}, "speed"),
     ],
