@@ -1,6 +1,7 @@
 """Scene files: several named objects on the table, read from TOML and checked."""
 
 import math
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
@@ -10,25 +11,24 @@ from typing import Any
 import numpy as np
 
 import verbarm_assets
-from verbarm.describing import described, names_a_file
+from verbarm.describing import MOST_YAW, described, names_a_file
 from verbarm.errors import InputError, choose
 from verbarm.toml_files import read_toml, respelt, validated
 from verbarm_sim.commands import REST
 from verbarm_sim.hulls import extent
 from verbarm_sim.kinematics import SHOULDER
-from verbarm_sim.objects import STAND_HEIGHT, SceneObject, make, overlap, stand_under, standing
+from verbarm_sim.objects import STAND_HEIGHT, SceneObject, make, overlap, stand_turn, stand_under, standing
 from verbarm_sim.planning import WORKSPACE
 from verbarm_sim.rotations import Array, length, matrix, plain
 from verbarm_sim.scene import MOST_NOISE, TABLE, Disturbance, Scene, Solid
 from verbarm_sim.shapes import placed
 from verbarm_sim.skeleton import human
 
-__all__ = ["load_scene", "overlap", "scene_names"]
+__all__ = ["MOST_YAW", "REACH", "load_scene", "scene_names"]
 
 MOST_OBJECTS = 30  # More do not fit within reach with room for a hand.
 LARGEST_FILE = 1_000_000  # bytes
 REACH = 0.78  # m across the table from under the shoulder, with the trunk leaning.
-MOST_YAW = 6.3  # rad: a whole turn, rounded up. More is surely degrees.
 MOST_SHIFT = 0.5  # m
 MOST_LOAD = 100.0
 HAND_ROOM = 0.05  # m that an object placed by chance keeps from the others, where the table allows.
@@ -70,7 +70,7 @@ def load_scene(name_or_path: str | Path, rng: np.random.Generator) -> Scene:
 
     Objects are numbered as the file lists them, with any stands after them. Names are in lower case.
     """
-    path = Path(name_or_path).expanduser()
+    path = Path(os.path.expanduser(name_or_path))  # noqa: PTH111 (pathlib raises for an unknown user)
     if not path.suffix and not path.is_file():
         path = _FOLDER / f"{choose('scene', name_or_path, scene_names())}.toml"
     try:
@@ -140,12 +140,9 @@ def _put(
             f'"{solid.name}" is fixed to the table or on a stand, so it cannot be `on` anything.'
         )
     yaw = wanted.yaw
-    if yaw and abs(yaw) > MOST_YAW:
-        raise InputError(
-            f'"{solid.name}": `yaw` is in radians, so {yaw:g} degrees is {math.radians(yaw):.4g}.'
-        )
     if yaw is None:  # A drawer and the gap in a stand must face the body.
         yaw = 0.0 if solid.fixed or wanted.on_stand else rng.uniform(-math.pi, math.pi)
+        yaw += stand_turn(solid, lying=bool(wanted.lying)) if wanted.on_stand else 0.0
     height = _bounds(support)[1, 2] if support else STAND_HEIGHT * bool(wanted.on_stand)
 
     def at(place: Any) -> list[Solid]:
@@ -156,6 +153,13 @@ def _put(
 
     if wanted.position or support:
         group = at(wanted.position or _bounds(support or TABLE).mean(0)[:2])
+        if support and support.looks:  # From a file, so its top may be hollow.
+            from verbarm_sim.importing.resting import lowered_onto
+
+            group, others = (
+                [lowered_onto(group[0], support)],
+                [each for each in others if each is not support],
+            )
         if fault := next(_faults(group, support or TABLE, others, 0.0), None):
             raise InputError(fault)
         return group

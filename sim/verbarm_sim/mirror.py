@@ -5,6 +5,8 @@ import pickle
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -88,17 +90,20 @@ def _body(shapes: Sequence[Shape]) -> int | None:
 
 
 def _visual(shape: Shape) -> int:
-    mesh = _mesh(shape)
-    if shape.kind not in ("sphere", "capsule"):
+    """It goes through a file, since Bullet refuses a fine mesh that is given as arrays."""
+    mesh, colour = _mesh(shape), shape.colour
+    if shape.mesh and shape.mesh.vertex_normals is not None:
+        mesh.vertex_normals = shape.mesh.vertex_normals
+    elif shape.kind not in ("sphere", "capsule"):
         mesh.unmerge_vertices()  # Keeps its edges sharp.
-    number: int = bullet.createVisualShape(
-        bullet.GEOM_MESH,
-        vertices=mesh.vertices.tolist(),
-        indices=mesh.faces.ravel().tolist(),
-        normals=mesh.vertex_normals.tolist(),
-        rgbaColor=(*shape.colour, 1),
-        specularColor=(0.05, 0.05, 0.05),
-    )
+    if shape.mesh and shape.mesh.colours is not None:
+        colour = shape.mesh.colours.mean(0) / 255
+    with TemporaryDirectory() as folder:
+        path = str(Path(folder, "look.obj"))
+        mesh.export(path, include_normals=True)
+        number: int = bullet.createVisualShape(
+            bullet.GEOM_MESH, fileName=path, rgbaColor=(*colour, 1), specularColor=(0.05, 0.05, 0.05)
+        )
     return number
 
 

@@ -26,6 +26,7 @@ COLOURS = {
 MATERIALS = {"foam": 350.0, "wood": 1300.0, "metal": math.inf}  # kg/m³ up to which an object looks like each.
 STAND_HEIGHT = 0.105  # m. Room for a forearm.
 STAND_POST = 0.014  # m thick.
+STAND_SPAN = 0.165  # m over both posts. Less leaves no room for a hand between them.
 LIMITS = {"mass": (0.001, 1000.0), "friction": (0.0, 5.0), "size": (0.01, 0.5), "opened": (0.0, 1.0)}
 FILE_TYPES = (".urdf", ".obj", ".stl")
 # Hulls are round if they are as even as this about some axis, and fill this much of the cylinder round them.
@@ -160,7 +161,7 @@ def standing(
 
 def _laid_down(solid: Solid) -> Array:
     """The rotation that rests an object on its side, with its length along x."""
-    if solid.kind in kinds() and not solid.looks:
+    if _is_built_in(solid):
         return about(Y, math.pi / 2)
     from verbarm_sim.importing.resting import settled
 
@@ -168,18 +169,38 @@ def _laid_down(solid: Solid) -> Array:
     return settled(solid.shapes, (np.eye(3), about(Z, -math.pi / 2), about(Y, math.pi / 2))[longest])
 
 
+def stand_turn(solid: Solid, *, lying: bool = False) -> float:
+    """The yaw at which an object's stand has its gap along x: a quarter turn, if a hand needs the room."""
+    depth, width = np.ptp(_base(solid, _laid_down(solid) if lying else np.eye(3)), axis=0)
+    return math.pi / 2 if width < min(depth, STAND_SPAN) else 0.0
+
+
 def stand_under(solid: Solid) -> Solid:
-    """Two fixed posts under the ends of an object that stands at STAND_HEIGHT."""
-    depth, width, _ = extent(solid.shapes, np.eye(3))
-    size = (2 * float(depth), STAND_POST, STAND_HEIGHT)
+    """Two fixed posts under the ends of the base of an object that stands at STAND_HEIGHT."""
+    rotation = matrix(solid.orientation)
+    lying = not math.isclose(rotation[2, 2], 1)
+    on_posts = about(Z, stand_turn(solid, lying=lying)) @ (_laid_down(solid) if lying else np.eye(3))
+    (near, right), (far, left) = _base(solid, on_posts).tolist()
+    size = (far - near, STAND_POST, STAND_HEIGHT)
     posts = tuple(
-        Shape("box", size, (0.0, side * float(width - STAND_POST / 2), 0.0), colour=(0.3, 0.31, 0.33))
-        for side in (-1, 1)
+        Shape("box", size, ((near + far) / 2, y, 0.0), colour=(0.3, 0.31, 0.33))
+        for y in (right + STAND_POST / 2, left - STAND_POST / 2)
     )
-    position = (*solid.position[:2], STAND_HEIGHT / 2)
-    return Solid(
-        "stand", "stand", posts, 0.0, 1.0, position, plain(quaternion(matrix(solid.orientation))), fixed=True
-    )
+    position, orientation = (*solid.position[:2], STAND_HEIGHT / 2), plain(quaternion(rotation @ on_posts.T))
+    return Solid("stand", "stand", posts, 0.0, 1.0, position, orientation, fixed=True)
+
+
+def _base(solid: Solid, rotation: Array) -> Array:
+    """The least and greatest (x, y) of an object's base, when it rests in this rotation."""
+    if _is_built_in(solid):
+        return np.outer((-1, 1), extent(solid.shapes, rotation)[:2])
+    from verbarm_sim.importing.resting import base_of
+
+    return base_of(solid.shapes, rotation)
+
+
+def _is_built_in(solid: Solid) -> bool:
+    return solid.kind in kinds() and not solid.looks  # A file may be called cube.obj.
 
 
 def is_round(solid: Solid) -> bool:

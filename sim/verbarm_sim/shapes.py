@@ -11,6 +11,7 @@ from verbarm_sim.mesh import Mesh
 from verbarm_sim.rotations import IDENTITY, Array, Quaternion, Vector, matrix, plain, quaternion
 
 GREY = (0.6, 0.6, 0.6)  # Of a shape that has been given no colour.
+MOST_PRIMITIVES = 16  # Bullet silently drops any more from one body. Hulls have no such limit.
 _FILL = {"box": 1.0, "cylinder": math.pi / 4, "sphere": math.pi / 6}
 _HALF = math.sqrt(0.5)
 ALONG: dict[str, Quaternion] = {"x": (0.0, _HALF, 0.0, _HALF), "y": (-_HALF, 0.0, 0.0, _HALF), "z": IDENTITY}

@@ -1,4 +1,5 @@
 import math
+import re
 import struct
 
 import numpy as np
@@ -118,9 +119,10 @@ def test_a_binary_stl_may_begin_with_solid_and_have_bytes_to_spare(write):
     assert spans(load(write("a.stl", data))) == pytest.approx(SIDES)
 
 
-def test_a_concave_mesh_keeps_its_notch_and_is_decomposed_once_and_silently(write, monkeypatch, capfd):
+def test_a_concave_mesh_keeps_its_notch_and_is_decomposed_once(write, monkeypatch, capfd, caplog):
     solid = load(write("ell.stl", ell().export(file_type="stl")))
-    assert capfd.readouterr() == ("", "")
+    assert capfd.readouterr() == ("", "")  # CoACD prints from C.
+    assert "Splitting a mesh" in caplog.text
     centre = 0.03 * np.array([5 / 6, 5 / 6, 1 / 2])
     assert bounds(solid.shapes)[0] == pytest.approx(-centre, abs=0.001)
     cells = 0.03 * np.array([(0.5, 0.5, 0.5), (1.5, 0.5, 0.5), (0.5, 1.5, 0.5), (1.3, 1.3, 0.5)])
@@ -269,6 +271,34 @@ def test_a_primitive_beside_a_mesh_can_be_simulated(write):
     assert_rests(solid)
 
 
+def test_more_primitives_than_bullet_takes_all_collide(write):
+    slab = '<collision><origin xyz="0 0 {}"/><geometry><box size="0.06 0.06 0.004"/></geometry></collision>'
+    slabs = "".join(slab.format(-0.004 * number) for number in range(20))  # The last is the base.
+    assert_rests(load(write("pile.urdf", robot(f'<link name="a">{slabs}</link>'))))
+
+
+@pytest.mark.parametrize("name", ["a.obj", "a.stl", "a.urdf"])
+def test_a_file_with_any_one_slip_is_read_or_refused_by_name(write, name, monkeypatch):
+    monkeypatch.setattr(convex, "_coacd", lambda vertices, _: [vertices])
+    inertial = '<inertial><origin xyz="0 0 0.01"/><mass value="0.2"/></inertial>'
+    text = {
+        "a.obj": box().export(file_type="obj", header=None),
+        "a.stl": box().export(file_type="stl_ascii"),
+        "a.urdf": one_link(f'<origin rpy="0 0 1"/>{BOX}', inertial),
+    }[name]
+    words, rng, refusals = re.split(r'([\s"])', text), np.random.default_rng(0), []
+    for number, place in enumerate(rng.integers(len(words), size=40)):
+        slip = rng.choice(["", "0", "-1", "1e300", "1e-300", "nan", "é", "/", "\n", "<"])
+        try:
+            solid = load(write(f"{number}/{name}", "".join([*words[:place], slip, *words[place + 1 :]])))
+        except ValueError as error:
+            refusals.append(str(error))
+        else:
+            assert spans(solid).min() > 0 < solid.mass < 1000
+    assert refusals
+    assert all(f"{name}: " in each for each in refusals)
+
+
 ENTITY = '<!DOCTYPE robot [<!ENTITY side "0.05">]>' + one_link(BOX.replace("0.05", "&side;"))
 LINKS = f'<link name="a"><collision>{BOX}</collision></link><link name="b"/>'
 BAD_FILES = {
@@ -280,6 +310,7 @@ BAD_FILES = {
     "commas.obj": (SQUARES.replace(".", ",") + WALLS, "not a valid OBJ"),
     "sheet.obj": (SQUARES + "f 1 2 3 4\n", "flat"),
     "dense.obj": (SQUARES + "f 1 2 3\n" * 200_001, "limit of 200,000"),
+    "motley.obj": (SQUARES + "".join(f"usemtl m{n}\nf 1 2 3\n" for n in range(101)), "101 materials"),
     "prose.stl": ("solid nothing", "no faces"),
     "short.stl": (box().export(file_type="stl")[:-20], "cut short"),
     "dense.stl": (bytes(80) + struct.pack("<I", 200_001) + bytes(50 * 200_001), "limit of 200,000"),

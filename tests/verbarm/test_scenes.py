@@ -1,4 +1,5 @@
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -7,8 +8,10 @@ from scipy.optimize import linprog
 from scipy.spatial.transform import Rotation
 
 import verbarm
-from verbarm.scenes import load_scene, overlap
+from verbarm.describing import described
+from verbarm.scenes import load_scene
 from verbarm_sim.commands import RESTING
+from verbarm_sim.objects import overlap
 from verbarm_sim.scene import Disturbance, Solid
 from verbarm_sim.shapes import Shape
 from verbarm_sim.world import World
@@ -87,6 +90,87 @@ def test_a_mesh_is_found_beside_its_scene(scene, tmp_path):
     trimesh.creation.box((40, 50, 60)).export(tmp_path / "Part.stl")
     (solid,) = scene('[[objects]]\nkind = "Part.stl"\nsize = 0.06').objects
     assert (solid.name, solid.position[2]) == ("part", pytest.approx(0.03))
+
+
+def test_what_is_on_a_hollow_object_starts_on_its_floor(scene, tmp_path):
+    floor = trimesh.creation.box(bounds=[(-0.1, -0.1, 0), (0.1, 0.1, 0.01)])
+    walls = [trimesh.creation.box(bounds=[(x, -0.1, 0.011), (x + 0.01, 0.1, 0.06)]) for x in (-0.1, 0.09)]
+    trimesh.util.concatenate([floor, *walls]).export(tmp_path / "tray.stl")
+    read = scene(entry("tray", "tray.stl", position=[0.55, 0]) + entry(size=0.05, on="tray"))
+    assert read.objects[1].position[2] == pytest.approx(0.01 + 0.025)
+    assert drift(read) < 0.0025
+
+
+def test_a_carton_stands_across_its_posts_and_can_be_lifted(agent, tmp_path):
+    trimesh.creation.box((0.2, 0.13, 0.13)).export(tmp_path / "carton.stl")
+    (tmp_path / "a.toml").write_text(
+        entry("carton", "carton.stl", on_stand=True, mass=0.5, position=[0.55, -0.2])
+    )
+    with agent.open(tmp_path / "a.toml") as world:
+        assert world.perform({"schema": "lift", "posture": "platform"}, "carton").failure is None
+
+
+@pytest.mark.parametrize("kind", ["box", "rod", "cap.stl"])
+def test_a_stand_is_upright_and_under_what_it_holds(scene, tmp_path, kind):
+    corners = [
+        (x * wide, y * wide, z) for x in (-1, 1) for y in (-1, 1) for wide, z in ((0.05, 0), (0.1, 0.05))
+    ]
+    trimesh.convex.convex_hull(corners).export(tmp_path / "cap.stl")
+    read = scene(entry(kind=kind, on_stand=True, position=[0.55, 0]) + "lying = true\n" * (kind != "cap.stl"))
+    assert Rotation.from_quat(read.objects[1].orientation).as_rotvec() == pytest.approx((0, 0, 0), abs=1e-6)
+    assert drift(read) < 0.002
+
+
+def test_a_scene_with_any_one_slip_is_read_or_refused_with_a_message(scene):
+    text = "noise = 0.003\n" + entry(size=0.06, position=[0.5, 0.1]) + entry("b", on="a", colour="red", yaw=1)
+    words = re.split(r"(\W)", text + '[[disturbances]]\nobject = "b"\nshift = [0, 0.1, 0]\n')
+    slips = [
+        "",
+        "0",
+        "-1",
+        "1e99",
+        "nan",
+        "true",
+        '""',
+        "[]",
+        "{}",
+        "[[1]]",
+        "é",
+        ".",
+        "/",
+        "~",
+        "2020-01-01",
+    ]
+    rng, refusals = np.random.default_rng(0), []
+    for place in rng.integers(len(words), size=200):
+        try:
+            scene("".join([*words[:place], rng.choice(slips), *words[place + 1 :]]))
+        except verbarm.InputError as error:
+            refusals.append(str(error))
+    assert 100 < len(refusals) < 200
+    assert all("scene.toml: " in each and "\n" not in each for each in refusals)
+
+
+@pytest.mark.parametrize(
+    ("thing", "cause"),
+    [
+        (5, "not 5"),
+        ({"kind": "cube"}, "a file or a SceneObject"),
+        (verbarm.SceneObject(None), "not None"),
+        (verbarm.SceneObject("cube", mass="heavy"), "mass must be .* not 'heavy'"),
+        (verbarm.SceneObject("cube", position=0.5), "two finite numbers"),
+        (verbarm.SceneObject("cube", position=(50, -10)), "off the table.*metres"),
+        (verbarm.SceneObject("cube", yaw=90), "radians"),
+        (verbarm.SceneObject("rod", lying="no"), "true or false"),
+    ],
+)
+def test_a_bad_description_is_refused_with_the_cause(thing, cause):
+    with pytest.raises(verbarm.InputError, match=cause):
+        described(thing)
+
+
+def test_a_position_may_be_an_array():
+    assert described(verbarm.SceneObject("cube", position=np.array([0.5, 0.1]))).position == (0.5, 0.1)
 
 
 def test_overlap_of_boxes_agrees_with_a_linear_programme():

@@ -7,6 +7,7 @@ import time
 
 import numpy as np
 import pytest
+import trimesh
 from PIL import ImageGrab
 
 import verbarm
@@ -39,12 +40,17 @@ def row_of_red(display, above):
     pytest.fail(f"No red block appeared above row {above}.")
 
 
-def test_the_window_shows_the_block_rise_and_leaves_the_physics_alone(agent, display, capfd):
-    with agent.open("blocks", gui=True) as world:
+def test_the_window_shows_the_block_rise_and_leaves_the_physics_alone(agent, display, capfd, tmp_path):
+    mesh, scene = trimesh.creation.box((0.055,) * 3), tmp_path / "fine.toml"
+    while 3 * len(mesh.faces) <= 131_072:  # The most vertices that Bullet takes as an array.
+        mesh = mesh.subdivide()
+    mesh.export(tmp_path / "block.stl")
+    scene.write_text('[[objects]]\nkind = "block.stl"\ncolour = "red"\nposition = [0.5, -0.1]')
+    with agent.open(scene, gui=True) as world:
         lying = row_of_red(display, above=720)
         watched = world.do("pick up", "red block").recording
         row_of_red(display, above=lying - 20)
-    with agent.open("blocks") as world:
+    with agent.open(scene) as world:
         unwatched = world.do("pick up", "red block").recording
     for name in ("joint_angles", "object_poses", "contacts"):
         assert getattr(watched, name).tobytes() == getattr(unwatched, name).tobytes()

@@ -1,6 +1,7 @@
 """Convex pieces: what a mesh collides as."""
 
 import hashlib
+import logging
 import os
 import zipfile
 from contextlib import suppress
@@ -23,6 +24,7 @@ MOST_PIECES = 64  # Of one object. Planning and physics slow down with each.
 MOST_CORNERS = 96  # Of one hull. A ball with so many is within 2% of round.
 HULL_ERROR = 0.004  # Of the object's size. Corners that stand out by less are dropped.
 CONVEX_WITHIN = 0.02  # A surface whose area and volume are this near its hull's is taken as convex.
+CACHE_VERSION = 1  # Part of each cached file's name. Raise it when `_coacd` gives other pieces.
 # A shallower search than CoACD's own, which takes minutes. Sixteen pieces leave a mug hollow.
 COACD = {
     "threshold": 0.06,
@@ -106,18 +108,25 @@ def _remembered(mesh: Trimesh) -> list[Array]:
     """CoACD's pieces, which are kept on disk under a hash of the mesh and the settings."""
     # Rounded, so that the same mesh at another scale is the same work. Adding zero drops the sign of -0.
     vertices, faces = np.round(np.asarray(mesh.vertices), 5) + 0.0, np.asarray(mesh.faces, np.int32)
-    contents = vertices.tobytes() + faces.tobytes() + f"{COACD}{version('coacd')}".encode()
-    folder = Path(os.environ.get("VERBARM_CACHE") or user_cache_path("verbarm")) / "hulls"
-    path = folder / f"{hashlib.sha256(contents).hexdigest()}.npz"
+    path = _cache_path(vertices.tobytes() + faces.tobytes())
     with suppress(OSError, EOFError, ValueError, zipfile.BadZipFile), np.load(path) as archive:
         return list(archive.values())
+    logging.getLogger(__name__).warning(
+        "Splitting a mesh into convex pieces, which can take a minute. They are kept for later runs."
+    )
     pieces = _coacd(vertices, faces)
     with suppress(OSError):  # A cache that cannot be written only costs time.
-        folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=folder) as scratch:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=path.parent) as scratch:
             np.savez(Path(scratch, path.name), *pieces)
             Path(scratch, path.name).replace(path)
     return pieces
+
+
+def _cache_path(mesh: bytes) -> Path:
+    digest = hashlib.sha256(mesh + f"{COACD}{version('coacd')}".encode()).hexdigest()
+    folder = Path(os.environ.get("VERBARM_CACHE") or user_cache_path("verbarm"))
+    return folder / "hulls" / f"{digest}.v{CACHE_VERSION}.npz"
 
 
 def _coacd(vertices: Array, faces: ArrayLike) -> list[Array]:

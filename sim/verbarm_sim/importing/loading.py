@@ -17,7 +17,7 @@ from verbarm_sim.shapes import scaled
 
 THINNEST = 0.0005  # m. Anything thinner falls through the solver's tolerances.
 MOST_MISMATCH = 5.0  # Between the sizes of what is drawn and what collides. More is a slip in `scale`.
-_REMEMBERED = 64  # Objects, so that a run of episodes reads each file once.
+_REMEMBERED = 1000  # Objects, so that a run of episodes reads each file once.
 _loaded: dict[tuple[Path, float | None, str | None], tuple[Solid, Sources]] = {}
 
 
@@ -30,7 +30,7 @@ def load(path: Path, *, size: float | None = None, up: str | None = None) -> Sol
     try:
         if key not in _loaded or not _loaded[key][1].unchanged():
             if len(_loaded) >= _REMEMBERED:
-                _loaded.clear()
+                del _loaded[next(iter(_loaded))]
             sources = Sources()
             _loaded[key] = _read(*key, sources), sources
         return _loaded[key][0]
@@ -82,7 +82,9 @@ def _sized(model: Model, size: float | None) -> Model:
 def _wrong_size(longest: float) -> str:
     least, most = LIMITS["size"]
     problem = f"it is {longest:.4g} m long, and an object must be from {least:g} to {most:g} m"
-    remedy = "give its longest side in metres, in a SceneObject or a scene file"
-    if least <= longest / 1000 <= most:
-        return f"{problem}. If the file is in millimetres, {remedy}: size={longest / 1000:.4g}"
-    return f"{problem}. Files are read in metres, not millimetres or inches. To rescale, {remedy}: size=0.08"
+    if least <= (size := longest / 1000) <= most:
+        return f"{problem}. If the file is in millimetres, give size={size:.4g}, or --size {size:.4g}"
+    return (
+        f"{problem}. Files are read in metres, not millimetres or inches. "
+        "To rescale it, give its longest side in metres as `size`, or with --size"
+    )

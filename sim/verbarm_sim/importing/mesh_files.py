@@ -17,6 +17,8 @@ from verbarm_sim.shapes import Shape
 
 MESH_TYPES = (".obj", ".stl")
 MOST_TRIANGLES = 200_000  # Of one file. It is more than a picture has pixels for.
+MOST_SURFACES = 100  # Of one object, one for each material. Each is rasterised on its own.
+_FARTHEST = 1e30  # In a file's units. Areas of more would overflow.
 _STL_HEADER, _STL_FACE = 84, 50  # bytes
 
 
@@ -38,7 +40,7 @@ def read_meshes(path: Path, sources: Sources) -> list[Trimesh]:
     if not meshes:
         raise ValueError(f"it has no faces, so it is not a whole {kind.upper()} mesh")
     _check_count(sum(len(mesh.faces) for mesh in meshes))
-    if not all(mesh.vertices.shape[1] == 3 and np.isfinite(mesh.vertices).all() for mesh in meshes):
+    if not all(mesh.vertices.shape[1] == 3 and (abs(mesh.vertices) < _FARTHEST).all() for mesh in meshes):
         raise ValueError("a vertex is not three finite numbers")
     if not (meshes := [mesh for mesh in meshes if mesh.area > 0]):
         raise ValueError("its faces have no area")
@@ -67,6 +69,8 @@ def _obj(data: bytes) -> tuple[bytes, int]:
     text = _text(data).replace("\t", " ")
     _check_count(text.count("\nf "))
     text = re.sub(r"^ +|(?:^| )#.*", "", text, flags=re.MULTILINE)
+    if (materials := len(set(re.findall(r"^usemtl .*", text, re.MULTILINE)))) > MOST_SURFACES:
+        raise ValueError(f"its {materials:,} materials are past the limit of {MOST_SURFACES}")
     return text.encode(), text.count("\nf ")
 
 

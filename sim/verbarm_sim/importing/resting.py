@@ -1,14 +1,19 @@
 """How a set of convex shapes balances: its centre of mass, and the poses in which it rests."""
 
+import itertools
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+from scipy.optimize import linprog
 from scipy.spatial import ConvexHull, QhullError
 from scipy.spatial.transform import Rotation
 from trimesh import Trimesh, creation
 
-from verbarm_sim.rotations import Array, Z, about, matrix
+from verbarm_sim.hulls import Hull
+from verbarm_sim.rotations import Array, Z, about, matrix, plain
+from verbarm_sim.scene import Solid
 from verbarm_sim.shapes import Shape, volume_of
 
 STEADY = math.radians(5)  # The tilt that a pose must survive, where any pose does.
@@ -68,12 +73,34 @@ def squared(shapes: Sequence[Shape], rotation: Array) -> Array:
     return np.asarray(turns[areas.argmin()] if areas.min() < ASLANT * areas[len(areas) // 2] else rotation)
 
 
+def base_of(shapes: Sequence[Shape], rotation: Array) -> Array:
+    """The least and greatest (x, y) of what bears on the table, when the shapes rest in this rotation."""
+    feet = _feet(np.vstack(list(map(points_of, shapes))) @ rotation.T, -Z)[:, :2]
+    return np.array([feet.min(0), feet.max(0)])
+
+
+def lowered_onto(solid: Solid, support: Solid) -> Solid:
+    """A solid that is over another, moved straight down until they touch or it meets the table."""
+    above, below = Hull.of(solid), Hull.of(support)
+    drop = solid.position[2] - float(above.extent(-Z))
+    for (ours, our_offsets), (theirs, their_offsets) in itertools.product(above.pieces, below.pieces):
+        # The least drop that leaves some point inside both pieces.
+        planes = np.block([[ours, ours[:, 2:]], [theirs, np.zeros((len(theirs), 1))]])
+        meeting = linprog([0, 0, 0, 1], planes, np.hstack([our_offsets, their_offsets]), bounds=(None, None))
+        if meeting.success:
+            drop = min(drop, meeting.x[3])
+    return replace(solid, position=plain(solid.position - drop * Z))
+
+
+def _feet(corners: Array, down: Array) -> Array:
+    depths = corners @ down
+    return np.asarray(corners[depths > depths.max() - LEVEL * np.ptp(corners, axis=0).max()])
+
+
 def _tipping_angle(corners: Array, down: Array) -> float:
     """How far a body about the origin can tilt before it falls off this side. Negative if it falls anyway."""
-    depths = corners @ down
-    feet = corners[depths > depths.max() - LEVEL * np.ptp(corners, axis=0).max()]
-    level = np.linalg.svd(down[None])[2][1:]
+    feet, level = _feet(corners, down), np.linalg.svd(down[None])[2][1:]
     try:
-        return math.atan2(-ConvexHull(feet @ level.T).equations[:, 2].max(), depths.max())
+        return math.atan2(-ConvexHull(feet @ level.T).equations[:, 2].max(), (feet @ down).max())
     except QhullError:  # It stands on an edge.
         return -math.pi / 2

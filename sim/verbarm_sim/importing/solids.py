@@ -12,7 +12,7 @@ from verbarm_sim.importing.resting import centroid, envelope, points_of, settled
 from verbarm_sim.importing.surfaces import look_of
 from verbarm_sim.rotations import Array, Vector, X, Y, Z, about, matrix
 from verbarm_sim.scene import Solid
-from verbarm_sim.shapes import GREY, Shape, placed, volume_of
+from verbarm_sim.shapes import GREY, MOST_PRIMITIVES, Shape, placed, volume_of
 
 DENSITY = 600.0  # kg/m³: wood, or hollow plastic.
 USUAL_MASS = (0.005, 1.5)  # kg: the range of the built-in kinds. Large things are mostly hollow.
@@ -86,15 +86,17 @@ def painted(solid: Solid, colour: Vector, *, only_bare: bool = False) -> Solid:
 
 
 def _convex(shapes: Sequence[Shape]) -> list[Shape]:
-    """Primitives alone stay exact. Beside a mesh they become hulls, since Bullet cannot mix the two."""
+    """A few primitives stay exact. More, or any beside a mesh, become hulls, as Bullet needs."""
     pieces: list[Shape] = []
-    mixed = any(shape.mesh for shape in shapes)
+    as_hulls = len(shapes) > MOST_PRIMITIVES or any(shape.mesh for shape in shapes)
     for shape in shapes:
         if shape.mesh and shape.kind == "mesh":
             hulls = decomposed(Trimesh(shape.mesh.vertices, shape.mesh.faces, process=False))
             pieces += [placed(hull, np.array(shape.position), matrix(shape.orientation)) for hull in hulls]
         else:
-            pieces.append(hull_of(points_of(shape), max(shape.size)) if mixed and not shape.mesh else shape)
+            pieces.append(
+                hull_of(points_of(shape), max(shape.size)) if as_hulls and not shape.mesh else shape
+            )
         if len(pieces) > MOST_PIECES:
             raise ValueError(f"it collides as more than the limit of {MOST_PIECES} convex pieces")
     return pieces

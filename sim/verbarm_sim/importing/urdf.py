@@ -12,7 +12,7 @@ from defusedxml import DefusedXmlException, ElementTree
 from trimesh import Trimesh
 
 from verbarm_sim.importing.convex import MOST_PIECES
-from verbarm_sim.importing.mesh_files import MESH_TYPES, MOST_TRIANGLES, joined, read_meshes
+from verbarm_sim.importing.mesh_files import MESH_TYPES, MOST_SURFACES, MOST_TRIANGLES, joined, read_meshes
 from verbarm_sim.importing.solids import Model
 from verbarm_sim.importing.sources import Sources
 from verbarm_sim.importing.surfaces import look_of
@@ -52,6 +52,8 @@ def read_urdf(path: Path, sources: Sources) -> Model:
             if len(made) == 1:  # A mesh of several materials keeps them.
                 made = [_coloured(made[0], element, materials)]
             shapes += [placed(shape, *_within(frame, element)) for shape in made]
+            if len(shapes) > MOST_SURFACES:
+                raise ValueError(f"its meshes' materials are together past the limit of {MOST_SURFACES}")
         return tuple(shapes)
 
     tag = "visual" if robot.find("link/collision") is None else "collision"
