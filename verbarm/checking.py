@@ -43,7 +43,7 @@ def check(schema: Schema, schemas: Schemas, *, to_run: bool = True) -> None:
             elif transition.does is not None:
                 raise InputError("`does` takes a synergy with its arguments, as in Release(), or a Call.")
     with _blaming(f"{where}, phases"):
-        _check_phases(schema)
+        _check_phases(schema, schemas)
     if to_run:
         with _blaming(where):
             _check_way_to_done(schema.net)
@@ -148,14 +148,18 @@ def _check_call(call: Call, trials: Sequence[Parameters], schemas: Schemas) -> N
         _known(f"filler of {role}", filler, (*FILLERS, "table") if role == "destination" else FILLERS)
 
 
-def _check_phases(schema: Schema) -> None:
+def _check_phases(schema: Schema, schemas: Schemas) -> None:
     phases, transitions = schema.phases, [each.name for each in schema.net.transitions]
+    anyones = dict.fromkeys(step.name for each in schemas.values() for step in each.net.transitions)
     rounds = () if phases.rounds == UNMEASURED.rounds else phases.rounds
     for names in (phases.effort, phases.motion, phases.along_motion, phases.strikes, rounds, schema.starts):
         if isinstance(names, str):
             raise InputError(f'Transitions are given as a tuple: ("{names}",).')
         for name in names:
-            _known("transition", name if name in transitions else name.partition("/")[0], transitions)
+            outer, *inner = [name] if name in transitions else name.split("/")
+            _known("transition", outer, transitions)
+            for step in inner:
+                _known("transition of a subschema", step, anyones)
 
 
 def _check_way_to_done(net: Net) -> None:

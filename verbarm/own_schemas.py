@@ -18,7 +18,7 @@ Own = Given | Iterable[Given]
 
 
 def load_schemas(path: str | PathLike[str]) -> list[Schema]:
-    """Run a Python file, and return the schemas that it leaves in top-level variables."""
+    """Run a Python file, and return the schemas that it leaves in top-level variables, alone or in lists."""
     file = Path(path)
     if not file.is_file():
         raise InputError(f"There is no schema file {file}.")
@@ -34,7 +34,8 @@ def load_schemas(path: str | PathLike[str]) -> list[Schema]:
         lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(file)]
         cause = " ".join(f"{type(error).__name__}: {error}".split())
         raise InputError(f"{file}{''.join(lines[-1:])}: {cause}") from error
-    found = {id(value): value for value in variables.values() if isinstance(value, Schema)}
+    groups = (value if isinstance(value, list | tuple) else [value] for value in variables.values())
+    found = {id(each): each for group in groups for each in group if isinstance(each, Schema)}
     own = [schema for schema in found.values() if schema is not SCHEMAS.get(schema.name)]
     if not own:
         raise InputError(

@@ -76,3 +76,8 @@ def test_generated_goals_are_mostly_what_is_measured(small_set):
 def test_a_bad_goal_names_the_nearest_choice(agent, goal, message):
     with pytest.raises(InputError, match=message):
         agent.perform(goal)
+
+
+@pytest.mark.parametrize(("schema", "obj"), [("depress", "button"), ("place", "cube"), ("drop", "cube")])
+def test_what_can_only_go_down_objects_to_another_direction(agent, schema, obj):
+    assert agent.perform({"schema": schema, "dir": "left"}, obj).failure.endswith("goes down, not left")

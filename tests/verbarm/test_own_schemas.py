@@ -8,11 +8,14 @@ import numpy as np
 import pytest
 
 import verbarm
-from verbarm import Call, NetBuilder, Phases, Schema, parts
+from verbarm import Call, Feature, NetBuilder, Phases, Schema, parts
 from verbarm.parts import Condition, MoveArm, MoveArmTo, Parameter, Release, Wait
 from verbarm_xschemas import Request
 
 SHAKE = Path(__file__).parents[2] / "examples" / "shake.py"
+HEIGHT = Feature(
+    "height", lambda recording: np.ptp(recording.object_position[:, 2]), {"low": 0.04, "high": 0.14}
+)
 
 
 def one_step(to="done", name="mine", **step):
@@ -89,6 +92,69 @@ def test_a_set_is_continued_only_with_the_same_schema(shakes, tmp_path, old, new
             verbarm.generate(5, folder, **options)
 
 
+def raising(feature=HEIGHT):
+    """Picks a cube up, and then raises it to the height that the goal asks for."""
+    net = NetBuilder("raise")
+    net.transition("pick up", "start", to="held", does=Call("lift", {"accel": "zero", "dur": "short"}))
+    net.transition("up", "held", to="done", does=MoveArm(travel=Parameter("travel"), duration=0.6))
+    return Schema(
+        net.build(),
+        parameters=lambda goal, solid, rng: {"travel": (0, 0, 0.08 * (goal.get("height") == "high"))},
+        sample=lambda rng: ({"height": rng.choice(["low", "high"])}, verbarm.SceneObject("cube")),
+        features=[feature],
+    )
+
+
+def test_a_feature_is_stored_learned_and_obeyed(tmp_path):
+    schemas = [raising()]
+    scenarios = verbarm.generate(8, tmp_path, where="schema=raise", schemas=schemas, video=False, jobs=1)
+    for each in scenarios:
+        heights = each.recording.object_position[:, 2]
+        assert each.measurements["height"] == pytest.approx(heights.max() - heights.min())
+        assert each.features["height"] == each.goal["height"]
+    verbarm.label(scenarios, word="hoist", where="height=high")
+    verbarm.label(scenarios, word="hitch", where="height=low")
+    agent = verbarm.Agent(lexicon=verbarm.learn(scenarios.examples()), schemas=schemas)
+    high, low = (agent.do(word, "cube", seed=1) for word in ("hoist", "hitch"))
+    assert (high.label, low.label) == ("hoist", "hitch")
+    assert high.recording.object_position[-1, 2] > low.recording.object_position[-1, 2] + 0.06
+
+
+def test_a_feature_says_what_happened_and_not_what_was_asked():
+    agent = verbarm.Agent(schemas=[replace(raising(), parameters=lambda *_: {"travel": (0, 0, 0)})])
+    assert agent.perform({"schema": "raise", "height": "high"}, "cube").features["height"] == "low"
+    assert "height" not in agent.perform({"schema": "lift"}, "cube").features
+
+
+@pytest.mark.parametrize("quantity", [np.nan, np.zeros(3), "high"])
+def test_a_measure_must_give_a_number(quantity):
+    agent = verbarm.Agent(schemas=[raising(replace(HEIGHT, measure=lambda _: quantity))])
+    with pytest.raises(verbarm.InputError, match="measure of height must give one number"):
+        agent.perform({"schema": "raise"}, "cube")
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"name": "force"}, "already uses"),
+        ({"name": "How high"}, "one word in lower case"),
+        ({"measure": 0.1}, "function of a recording"),
+        ({"levels": ["low", "high"]}, "each with a different number"),
+        ({"levels": {"low": 1, "high": 1}}, "each with a different number"),
+        ({"levels": {"Low": 1, "high": 2}}, "one word in lower case"),
+    ],
+)
+def test_a_malformed_feature_is_refused(fields, message):
+    with pytest.raises(verbarm.InputError, match=message):
+        replace(HEIGHT, **fields)
+
+
+def test_a_file_may_leave_its_schemas_in_a_list(tmp_path):
+    text = "from dataclasses import replace\nimport verbarm\n"
+    (tmp_path / "all.py").write_text(text + "ALL = [replace(s, weight=1) for s in verbarm.SCHEMAS.values()]")
+    assert [each.name for each in verbarm.load_schemas(tmp_path / "all.py")] == list(verbarm.SCHEMAS)
+
+
 def test_every_shipped_schema_passes_the_checks():
     verbarm.Agent(schemas=verbarm.SCHEMAS.values())
 
@@ -130,6 +196,9 @@ def test_a_malformed_net_is_refused_before_anything_is_written(tmp_path, step, m
         ({"weight": 0}, "positive"),
         ({"phases": Phases(("og",), ())}, 'transition "og"'),
         ({"phases": Phases("go", ())}, "tuple"),
+        ({"phases": Phases(("go/mvoe",), ())}, 'subschema "mvoe". Did you mean "move"'),
+        ({"features": HEIGHT}, "a list of verbarm.Feature"),
+        ({"features": [HEIGHT, replace(HEIGHT, measure=len)]}, 'different features are called "height"'),
         ({"sample": lambda rng: ({}, verbarm.SceneObject("cub"))}, '`sample`.*"cube"'),
         ({"parameters": lambda goal, solid, rng: goal["dir"]}, "`parameters`: KeyError: 'dir'"),
     ],

@@ -5,7 +5,7 @@ import numpy as np
 from verbarm.linking.features import DUR, FStruct, truth
 from verbarm.linking.manner import force_for, motion_for, within
 from verbarm.linking.measuring import Phases
-from verbarm.schemas.schema import Parameters, Schema, pick, sometimes
+from verbarm.schemas.schema import Parameters, Schema, other_way, pick, sometimes
 from verbarm_sim.appearance import is_button
 from verbarm_sim.objects import SceneObject
 from verbarm_sim.recording import Recording
@@ -40,8 +40,12 @@ def shortfall(goal: FStruct, recording: Recording) -> str | None:
 
 
 def objection(goal: FStruct, solid: Solid) -> str | None:
-    """Only a button can be depressed."""
-    return None if is_button(solid) else f"the {solid.kind} has no button to press"
+    """Only a button can be depressed, and only downward."""
+    return (
+        other_way(goal, "down", "a button")
+        if is_button(solid)
+        else f"the {solid.kind} has no button to press"
+    )
 
 
 def sample(rng: np.random.Generator) -> tuple[FStruct, SceneObject]:

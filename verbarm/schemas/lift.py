@@ -8,7 +8,7 @@ from verbarm.linking.features import DUR, FStruct, truth
 from verbarm.linking.manner import motion_for, within
 from verbarm.linking.measuring import Phases, object_motion
 from verbarm.schemas.carrying import cannot_carry, suits, weight_drag, weighted, with_force
-from verbarm.schemas.schema import Parameters, Schema, pick, sometimes
+from verbarm.schemas.schema import Parameters, Schema, other_way, pick, sometimes
 from verbarm_sim.appearance import usual_grip
 from verbarm_sim.objects import SceneObject
 from verbarm_sim.recording import GRAVITY, NOTHING, Recording
@@ -55,9 +55,7 @@ def shortfall(goal: FStruct, recording: Recording) -> str | None:
 
 def objection(goal: FStruct, solid: Solid) -> str | None:
     """A lift goes up, and needs something that can move."""
-    if goal.get("dir", "up") != "up":
-        return f"a lift goes up, not {goal['dir']}"
-    return cannot_carry(goal, solid)
+    return other_way(goal, "up", "a lift") or cannot_carry(goal, solid)
 
 
 def arrange(goal: FStruct, wanted: SceneObject, solid: Solid, rng: np.random.Generator) -> SceneObject:

@@ -9,7 +9,7 @@ from verbarm.linking.manner import within
 from verbarm.linking.measuring import Phases, object_motion
 from verbarm.schemas import lift
 from verbarm.schemas.carrying import cannot_carry, suits
-from verbarm.schemas.schema import Parameters, Schema, pick, sometimes
+from verbarm.schemas.schema import Parameters, Schema, other_way, pick, sometimes
 from verbarm.staging import with_one_on_top
 from verbarm_sim.appearance import is_small
 from verbarm_sim.objects import SceneObject, is_round, make
@@ -46,10 +46,13 @@ def _dropped(goal: FStruct, recording: Recording) -> str | None:
     )
 
 
-def _droppable(goal: FStruct, solid: Solid) -> str | None:
-    return cannot_carry(goal, solid) or (
-        None if is_small(solid) else f"the {solid.kind} is too large to drop"
-    )
+def _cannot_place(goal: FStruct, solid: Solid) -> str | None:
+    return other_way(goal, "down", "what is placed") or cannot_carry(goal, solid)
+
+
+def _cannot_drop(goal: FStruct, solid: Solid) -> str | None:
+    too_large = None if is_small(solid) else f"the {solid.kind} is too large to drop"
+    return other_way(goal, "down", "what is dropped") or cannot_carry(goal, solid) or too_large
 
 
 def _sample_drop(rng: np.random.Generator) -> tuple[FStruct, SceneObject]:
@@ -87,10 +90,6 @@ def _sample_clear(rng: np.random.Generator) -> tuple[FStruct, SceneObject]:
     return goal, SceneObject(pick(rng, {"cube": 2, "box": 1}))
 
 
-def _no_parameters(goal: FStruct, solid: Solid, rng: np.random.Generator) -> Parameters:
-    return {}
-
-
 def _arrange(goal: FStruct, wanted: SceneObject, solid: Solid, rng: np.random.Generator) -> SceneObject:
     return replace(lift.arrange(goal, wanted, solid, rng), mass=wanted.mass)
 
@@ -101,7 +100,7 @@ PLACE = Schema(
     _lowering,
     _left_lying,
     _sample_place,
-    cannot_carry,
+    _cannot_place,
     _arrange,
     starts=("carry",),
     suits=suits,
@@ -110,19 +109,17 @@ PLACE = Schema(
 DROP = Schema(
     composites.drop(),
     Phases(effort=("release",), motion=("release", "watch"), direction=object_motion),
-    _no_parameters,
-    _dropped,
-    _sample_drop,
-    _droppable,
+    shortfall=_dropped,
+    sample=_sample_drop,
+    objection=_cannot_drop,
     suits=suits,
     weight=0.4,
 )
 CLEAR = Schema(
     composites.clear(),
     Phases(effort=(), motion=(), rounds=("remove",)),
-    _no_parameters,
-    _cleared,
-    _sample_clear,
+    shortfall=_cleared,
+    sample=_sample_clear,
     furnish=_furnish_tower,
     weight=0.12,
 )

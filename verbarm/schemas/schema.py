@@ -99,6 +99,11 @@ class Schema:
         return features, quantities
 
 
+def other_way(goal: FStruct, way: str, what: str) -> str | None:
+    """The objection to a goal that asks for any direction but the one way that `what` can go."""
+    return None if goal.get("dir", way) == way else f"{what} goes {way}, not {goal['dir']}"
+
+
 def pick(rng: np.random.Generator, weights: Mapping[T, float]) -> T:
     """One key, with a probability in proportion to its weight."""
     totals = np.cumsum(list(weights.values()))
