@@ -1,10 +1,13 @@
 """Reading and writing PNML."""
 
 import re
+from random import Random
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from verbarm_xschemas import Call, Condition, NetBuilder, Parameter, Request, Transition, pnml
+from verbarm_xschemas import Call, Condition, Net, NetBuilder, Parameter, Request, Transition, pnml
 from verbarm_xschemas.analysis import analyze
 from verbarm_xschemas.plain import PlainNet
 from verbarm_xschemas.pnml import GRAMMAR, read_pnml, to_pnml
@@ -24,7 +27,7 @@ def arc(inside):
 @pytest.fixture
 def read(tmp_path):
     def read(text):
-        (tmp_path / "net.pnml").write_text(text)
+        (tmp_path / "net.pnml").write_text(text, "utf-8")
         return read_pnml(tmp_path / "net.pnml")
 
     return read
@@ -65,6 +68,47 @@ def test_places_that_share_a_name_stay_apart(read):
 def test_a_net_is_read_back_equal(read, schema):
     for net in (schema, PlainNet("plain", (Transition("t", {"start": 2}, {"done": 1}),))):
         assert read(to_pnml(net).decode()) == net
+
+
+names = st.text(st.characters(exclude_categories=["Cs"]), min_size=1, max_size=4)
+tokens = st.dictionaries(names, st.integers(1, 9), max_size=2)
+conditions = st.builds(Condition, names, st.booleans(), st.booleans())
+numbers = st.floats(allow_nan=False, allow_infinity=False)
+values = (
+    st.none() | st.booleans() | names | numbers | st.tuples(numbers, numbers) | st.builds(Parameter, names)
+)
+arguments = st.dictionaries(names, values, max_size=2)
+durative = st.builds(
+    Transition,
+    *(names, tokens, tokens, st.tuples(conditions)),
+    st.builds(Request, names, arguments) | st.builds(Call, names, arguments),
+    *(st.tuples(conditions | names), st.floats(0.1, 60), names, tokens),
+)
+transitions = st.lists(
+    durative | st.builds(Transition, names, tokens, tokens), max_size=3, unique_by=lambda t: t.name
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(net=st.builds(Net, names, transitions.map(tuple), tokens))
+def test_any_net_is_read_back_equal(tmp_path_factory, net):
+    path = tmp_path_factory.getbasetemp() / "any net é.pnml"
+    path.write_bytes(to_pnml(net))
+    assert read_pnml(path) == net
+
+
+def test_a_damaged_file_is_read_or_refused_in_one_line(read, schema):
+    whole, refused = re.findall(r"\w+|\W", to_pnml(schema).decode()), 0
+    for seed in range(150):
+        rng, parts = Random(seed), list(whole)
+        words = [at for at, part in enumerate(parts) if part.isalnum()]
+        parts[rng.choice(words)] = rng.choice(["", "0", parts[rng.choice(words)]])
+        try:
+            read("".join(parts))
+        except ValueError as error:
+            assert re.fullmatch(r"Cannot read the net in .+", str(error)), seed
+            refused += 1
+    assert 50 < refused < 150
 
 
 def test_other_tools_find_the_starts_and_ends_of_an_x_schema(read, schema):

@@ -21,6 +21,9 @@ GRAMMAR = "http://www.pnml.org/version-2009/grammar/"
 PT_TYPES = ("ptnet", "pnmlcoremodel", "ptNetb")
 NODES = ("place", "transition", "referencePlace", "referenceTransition")
 TOOL = {"tool": "verbarm", "version": "1"}
+NOT_XML = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
+)  # ElementTree would write these as they are.
 LARGEST_FILE = 20_000_000  # bytes. About a second to parse.
 MOST_NODES = 10_000  # With more, the limit on an analysis would allow only a few thousand states.
 
@@ -62,7 +65,9 @@ def read_pnml(path: str | Path) -> Net:
 
 def _labelled(element: Element, **labels: object) -> Element:
     for tag, value in labels.items():
-        SubElement(SubElement(element, tag), "text").text = str(value)
+        SubElement(SubElement(element, tag), "text").text = NOT_XML.sub(
+            "\N{REPLACEMENT CHARACTER}", str(value)
+        )
     return element
 
 

@@ -1,7 +1,7 @@
 """The reachability graph of a plain net.
 
-A marking is packed into one integer, 32 bits a place. With the top bit of every field set, subtracting a
-transition's inputs clears that bit just where tokens are short, so one subtraction tests all its arcs.
+A marking is packed into one integer, 32 bits a place, so a firing is one addition. The top bit of a field
+shows that it has overflowed.
 """
 
 from array import array
@@ -57,8 +57,8 @@ class Graph:
 
     def _explore(self, rule: Rule, ends: int, limit: int) -> None:
         tops = self._packed(dict.fromkeys(self.places, 1)) << FIELD - 1
-        takes = [self._packed(each.takes) for each in self.net.transitions]
-        changes = [self._packed(each.gives) - takes[n] for n, each in enumerate(self.net.transitions)]
+        changes = [self._packed(each.gives) - self._packed(each.takes) for each in self.net.transitions]
+        enabled = self._enabling()
         markings, numbers = self._markings, {self._markings[0]: 0}
         for state, marking in enumerate(markings):  # The list grows as it is read.
             if state.bit_count() == 1:  # Ever more rarely, so that a bounded net pays next to nothing.
@@ -72,8 +72,7 @@ class Graph:
                 )
             if marking & ends:
                 continue
-            topped = marking | tops
-            for number in rule([n for n, take in enumerate(takes) if (topped - take) & tops == tops]):
+            for number in rule(enabled(marking)):
                 after = marking + changes[number]
                 target = numbers.setdefault(after, len(markings))
                 if target == len(markings):
@@ -82,6 +81,23 @@ class Graph:
                 self.sources.append(state)
                 self.fired.append(number)
                 self.targets.append(target)
+
+    def _enabling(self) -> Callable[[int], list[int]]:
+        """A function from a marking to the transitions that have their tokens. It reads each arc once."""
+        count, size = len(self.net.transitions), len(self.places) * FIELD // 8
+        arcs = [
+            (number, self._shift[place] // FIELD, weight)
+            for number, transition in enumerate(self.net.transitions)
+            for place, weight in transition.takes.items()
+        ]
+        owners, places, weights = np.array(arcs, np.int64).reshape(-1, 3).T.copy()
+
+        def enabled(marking: int) -> list[int]:
+            short = np.frombuffer(marking.to_bytes(size, "little"), "<u4")[places] < weights
+            numbers: list[int] = (np.bincount(owners[short], minlength=count) == 0).nonzero()[0].tolist()
+            return numbers
+
+        return enabled
 
     def _refuse_growth(self, state: int) -> None:
         """Look on the way to `state` for firings that take nothing away and leave more (Karp and Miller).
