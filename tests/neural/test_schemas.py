@@ -21,6 +21,7 @@ from verbarm.scenes import load_scene
 from verbarm_sim.scene import Disturbance
 
 TOWER = Path(__file__).parents[2] / "examples" / "tower.toml"
+IDLE = "*S:idle(;) { }"
 
 
 class Dummy:
@@ -69,7 +70,7 @@ def invoke(tmp_path):
 
 
 def test_push_keeps_the_order_of_figure_6(invoke):
-    run, log = invoke("", "push", x="a")
+    run, log = invoke(IDLE, "push", x="a")
     times = {label: [run.pulses(n) for n in each] for label, each in run.circuits.clusters["push"].items()}
     assert run.outcome == "+" and {subject for *_, subject in log} == {"here"}
     assert times["push"][0] < times["lo"][0] < times["em"][0] < times["ready"][0] < times["sh"][0]
@@ -106,7 +107,7 @@ def test_an_ending_caller_halts_what_it_called(invoke):
 
 def test_a_halt_in_any_cycle_silences_the_network(invoke):
     for cycle in range(1, 110):
-        run, log = invoke("", "push", halt_at=cycle, x="a")
+        run, log = invoke(IDLE, "push", halt_at=cycle, x="a")
         assert run.outcome == "halted"
         assert run.activity.history[-1].nodes.tolist() == [ALWAYS]
         assert 2 * sum(event == "start" for event, *_ in log) == len(log)
@@ -129,6 +130,7 @@ def test_dead_ends_and_endless_loops_reach_the_minus_node(invoke):
     ("text", "message"),
     [
         ("*S:s(x;) {\n  ?:s -> +:s }", "line 2, column 7: Expected ->"),
+        ("/* Nothing. */", r"Expected \*S:"),
         ("*S:s(x;) { ?:s ->| ?:lo }", 'Unknown cluster "lo"'),
         ("*S:s(x;) { (a: psh(x;)) }", 'Unknown x-schema "psh". Did you mean "push"'),
         ("*S:s(x;) { (a: push(x,x;)) }", '"push" takes'),
@@ -169,6 +171,21 @@ def test_failure_reaches_the_minus_node_and_is_not_remembered():
         with ConnectionistArm(each) as arm:
             outcome = arm.run("push", name, dir="left")
             assert (outcome.node, outcome.asserted) == ("-", [])
+
+
+@pytest.mark.parametrize(("topples", "outcome", "memory"), [(False, "+", 1), (True, "-", 0)])
+def test_a_push_after_which_the_object_topples_is_not_remembered(topples, outcome, memory):
+    found, dummy = library.load(), Dummy()
+    dummy.perceive = lambda percept: (
+        not (topples and ("end", "release", "here") in dummy.log)
+        if percept == "upright"
+        else percept in ("landed", "at goal")
+    )
+    mind = Mind(dummy, found.knowledge, found.deeds.items())
+    run = Run(found.circuits, Means(dummy, mind), "push", {"x": "a"})
+    while not run.outcome:
+        run.advance()
+    assert (run.outcome, len(mind.memory)) == (outcome, memory)
 
 
 def test_push_aims_again_at_an_object_that_moves():

@@ -155,6 +155,10 @@ def test_priming_tips_a_choice_and_then_fades():
         ("p(A) [0.8];", "p(A)", "column 7: Expected a weight"),
         ("/* p(A);", "p(A)", "never closed"),
         ("p(x) => q(x);", "q(A)", 'Declare "x"'),
+        ("p(X) => q(X);", "q(A)", 'Declare "X"'),
+        ("forall(x) p(x) => q(x) [1,000];", "q(A)", "column 27: Expected a weight"),
+        ("p(Mary);\nq(mary);", "q(Mary)", 'line 2, column 3: "mary" and "Mary" differ only in letter case'),
+        ("is-a(Mary, human);\nis-a(Human, Agent);", "is-a(Mary, Agent)", "line 2.*letter case"),
         ("own(A);", "onw(A)", 'Unknown relation "onw". Did you mean "own"'),
         ("p(A);", "p(A, A)", '"p" takes 1 argument, not 2'),
         ("p(A);", "exists x:Book p(x)", 'Unknown type "Book"'),
@@ -165,6 +169,10 @@ def test_priming_tips_a_choice_and_then_fades():
 def test_bad_input_is_named(text, query, message):
     with pytest.raises(InputError, match=message):
         Reasoner(text).ask(query)
+
+
+def test_an_entity_may_be_named_after_its_type():
+    assert Reasoner("is-a(book, Book); red(book);").ask("exists x:Book red(x)").bindings == {"x": "book"}
 
 
 def test_the_command_reads_a_windows_file_and_plots(tmp_path):

@@ -27,7 +27,11 @@ RESTING = 0.15  # Examples' worth of weight on a link that has never been streng
 ANCHOR_RESTING = 0.01  # The same for the anchor's values, so that a sense keeps to one x-schema.
 EAGERNESS = 1.0  # Examples' worth of excitability in a free unit.
 VIGILANCE = 3.0  # Added to a free unit's potential when a rival word would have won.
-CONTRAST_RATE = 0.12  # Nats by which an error moves a weight. More, and one odd example undoes many.
+CONTRAST_RATE = 0.25  # Nats by which an error moves a weight. More, and one odd example undoes many.
+GAIN = 0.3  # On the Hebbian weights in labelling. Features overlap, so at 1 their evidence counts twice.
+MARGIN = (
+    2.0  # Nats by which a word must win before contrast stops. With none, rare words stay on a knife edge.
+)
 RELUCTANCE = 5.0  # Taken from it for a new word, whose first sense is too narrow to judge what is novel.
 NEW_WORD = 10  # Examples of a word after which half of that is left.
 PATIENCE = 1  # Steps after which a competition is a protracted struggle.
@@ -49,7 +53,7 @@ class Pool:
         self._words = np.full(FREE_UNITS, -1)  # The word unit that each is bound to, or -1 if it is free.
         self._uses = np.zeros(FREE_UNITS)
         self._weights = np.array([self._free() for _ in range(FREE_UNITS)])
-        self._contrast = np.zeros_like(self._weights)  # Added to the log shares in labelling (§6.5).
+        self._contrast = np.zeros_like(self._weights)  # Added to the Hebbian weights in labelling (§6.5).
         self.cases: Counter[int] = Counter()
 
     def hear(self, word: int, values: Array) -> None:
@@ -83,9 +87,10 @@ class Pool:
             self._uses[winner] += 1
             self.cases[1] += 1
 
-    def hear_again(self, word: int, values: Array) -> None:
-        """An example that has been heard before is not counted twice, but still sharpens the contrast."""
-        self._contrasting(word, values, self._potentials(values))
+    def hear_again(self, words: NDArray[np.intp], values: Array) -> None:
+        """Examples that have been heard before are not counted twice, but still sharpen the contrast."""
+        for example in zip(words, values, self._potentials(values), strict=True):
+            self._contrasting(*example)
 
     def slot(self, name: str, words: Sequence[str]) -> Slot:
         """The recruited units, read out as senses."""
@@ -96,7 +101,7 @@ class Pool:
         none = np.empty((len(order), 0))
         rows = np.column_stack([uses, weights - self._resting])
         estimates = Estimates(uses, self._shares(weights), none, none)
-        tuned = estimates.weights(features)
+        tuned = GAIN * estimates.weights(features)
         tuned[:, features.value_columns] += self._contrast[order]
         contrasts = (
             Contrast(row[COUNT], {feature: row[columns] for feature, columns in features.columns.items()})
@@ -107,7 +112,7 @@ class Pool:
 
     def _potentials(self, values: Array) -> Array:
         bias = np.log(np.where(self._words < 0, EAGERNESS, self._uses))
-        potentials: Array = np.log(self._shares(self._weights)) @ values + bias
+        potentials: Array = values @ np.log(self._shares(self._weights)).T + bias
         return potentials
 
     def _contrasting(self, word: int, values: Array, potentials: Array) -> Array:
@@ -115,9 +120,9 @@ class Pool:
 
         A weight moves by its unit's rate when the word is heard, less its rate when it is not.
         """
-        guess: Array = potentials + self._contrast @ values + SILENT * (self._words < 0)
+        guess: Array = GAIN * potentials + self._contrast @ values + SILENT * (self._words < 0)
         if (own := self._words == word).any():
-            error = rates_of(guess + SILENT * ~own) - rates_of(guess)
+            error = rates_of(guess + SILENT * ~own) - rates_of(guess - MARGIN * own)
             self._contrast += CONTRAST_RATE * np.outer(error, values)
         return guess
 
@@ -138,7 +143,7 @@ class Pool:
 
 
 def recruit(
-    examples: Iterable[Example], *, like: Lexicon | None = None, passes: int = 5, seed: int = 0
+    examples: Iterable[Example], *, like: Lexicon | None = None, passes: int = 10, seed: int = 0
 ) -> TriangleLexicon:
     """Learn from (f-struct, label) pairs, heard `passes` times. `seed` draws the free units' weights.
 
@@ -168,7 +173,7 @@ def recruit(
         pool = Pool(code, settings.anchor, rng)
         for number in order:
             pool.hear(numbers[number], values[number])
-        for number in order * (passes - 1):
-            pool.hear_again(numbers[number], values[number])
+        for _ in range(passes - 1):
+            pool.hear_again(numbers[order], values[order])
         slots.append(pool.slot(name, words.tolist()))
     return TriangleLexicon(Lexicon(Contents(settings, corpus, features, layout, slots)))

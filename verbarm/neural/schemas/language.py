@@ -77,8 +77,8 @@ class _Reader:
         self._queries: list[tuple[Scanner, str, int, int]] = []
 
     def read(self, scanner: Scanner) -> None:
-        self.scanner, names = scanner, set()
-        while scanner.token:
+        self.scanner, names = scanner, set[str]()
+        while scanner.token or not names:
             at, schema = scanner.at, self._schema()
             if schema.name in names:
                 raise scanner.error(f'"{schema.name}" is defined twice.', at)

@@ -49,8 +49,17 @@
     (st: settle(y;)),
     (ag: sense at-goal(y)),
     (lg: letGo(y;)),
+    (stood: sense upright(y)),
+    (rest: settle(y;)),
+    (stands: sense upright(y)),
     ?:applyForce ->| ?:ah,  +:ah ->| ?:ma,  +:ma ->| ?:sd,  +:sd ->| ?:st,  +:st ->| ?:ag,
-    +:ag ->| ?:lg,  +:lg ->| +:applyForce,
+    +:ag ->| ?:lg,  +:lg ->| ?:rest,
+
+    /* What stood upright in the hand may topple once it is let go. */
+    +:ag ->| ?:stood,
+    -:stood ->& +:applyForce,  +:rest ->& +:applyForce,
+    +:stood ->& ?:stands,  +:rest ->& ?:stands,  +:stands ->| +:applyForce,  -:stands ->| -:applyForce,
+
     -:ah ->| -:applyForce,  -:ma ->| -:applyForce,  -:ag ->| -:applyForce,  -:lg ->| -:applyForce
 }
 

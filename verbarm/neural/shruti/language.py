@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from verbarm.neural.shruti.knowledge import (
@@ -22,7 +23,9 @@ from verbarm.neural.shruti.scanning import Scanner
 
 MOST_PARTS = 30  # Arguments of a relation, and literals on a side of a rule.
 _AND, _NOT = ("&", ",", "^", "∧", "and"), ("~", "!", "-", "−", "¬", "not")
-_LIKE_A_VARIABLE = re.compile(r"[u-z]\d*")
+_LIKE_A_VARIABLE = re.compile(r"[u-z]\d*", re.IGNORECASE)
+
+_WEIGHT = re.compile(r"0|[1-9][0-9]{0,3}")  # No leading zero, so that [1,000] is not taken for two weights.
 
 
 class _Name(NamedTuple):
@@ -120,7 +123,7 @@ class _Reader:
 
     def _weight(self) -> int:
         token = self.scanner.token
-        if not (token.isdecimal() and len(token) < 9 and int(token) <= CERTAIN):
+        if not (_WEIGHT.fullmatch(token) and int(token) <= CERTAIN):
             raise self.scanner.expected(f"a weight, which is a whole number from 0 to {CERTAIN}")
         return int(self.scanner.next())
 
@@ -143,7 +146,8 @@ class _Reader:
         knowledge.types.update(dict.fromkeys(kind for _, kind in pairs))
         for each in rest:
             typed = each.variables + [name for atom in each.consequents for name in atom.arguments]
-            knowledge.types.update({spelt(name.type, knowledge.types): None for name in typed if name.type})
+            for kind in (name.type for name in typed if name.type):
+                knowledge.types[self._types.setdefault(kind.casefold(), kind)] = None
         if clash := next((name for name in knowledge.types if name in knowledge.entities), None):
             raise self.scanner.error(f'"{clash}" is already an entity, so it cannot be a type.', 0)
         for member, kind in pairs:
@@ -154,6 +158,22 @@ class _Reader:
         for each in rest:
             if each.antecedents:
                 self._learn_rule(each)
+        self._refuse_twins(statements)
+
+    def _refuse_twins(self, statements: list[_Statement]) -> None:
+        """Names that differ in letter case alone were meant to be one, unless as in is-a(book, Book)."""
+        knowledge, spellings = self.knowledge, dict[str, str]()
+        members = set(knowledge.is_a)
+        for name in (*knowledge.types, *knowledge.entities):
+            first = spellings.setdefault(name.casefold(), name)
+            if first != name and not (name in knowledge.entities and (name, first) in members):
+                atoms = (atom for each in statements for atom in each.antecedents + each.consequents)
+                written = (each for atom in atoms for each in atom.arguments)
+                uses = {each.name: each.at for each in reversed(list(written)) if each.name in (first, name)}
+                message = (
+                    f'"{name}" and "{first}" differ only in letter case. Spell them alike, or rename one.'
+                )
+                raise self.scanner.error(message, max(uses.values(), default=0))
 
     def _pair(self, atom: _Atom) -> tuple[str, str]:
         if len(atom.arguments) != 2:
@@ -201,8 +221,13 @@ class _Reader:
             declared[each.name] = kind(each.name, self._type(each.type or THING, each.at))
         return declared
 
+    @cached_property
+    def _types(self) -> dict[str, str]:
+        """The types, by their names in lower case."""
+        return {name.casefold(): name for name in self.knowledge.types}
+
     def _type(self, name: str, at: int) -> str:
-        if (found := spelt(name, self.knowledge.types)) not in self.knowledge.types:
+        if not (found := name if name in self.knowledge.types else self._types.get(name.casefold())):
             raise self.scanner.error(not_among("type", name, self.knowledge.types), at)
         return found
 
@@ -210,7 +235,7 @@ class _Reader:
         """The type that `Book` or `a-Book` means as an argument."""
         types = self.knowledge.types
         if name.startswith(("a-", "an-")) and name not in self.knowledge.entities:
-            name = spelt(name.partition("-")[2], types)
+            return self._types.get(name.partition("-")[2].casefold())
         return name if name in types else None
 
     def _literal(self, atom: _Atom, declared: Mapping[str, Term], kind: type[Every] | type[Some]) -> Literal:
