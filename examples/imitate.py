@@ -21,7 +21,8 @@ import verbarm
 
 VERBS = ["push", "pull", "shove", "tap", "lift"]
 SCENARIOS, UPDATES, BATCH, WIDTH = 700, 12_000, 256, 256
-AHEAD = 10  # Actions that are predicted at once: a second's worth.
+RATE = 20  # Hz. At 10, a shove is smoothed into a push.
+AHEAD = RATE  # Actions that are predicted at once: a second's worth.
 LETTERS = 16  # Of the command, which are enough for these verbs and a direction.
 SENSES = ("kind", "object", "hand", "time")
 
@@ -82,7 +83,7 @@ def main(seed=0):
         scenarios = verbarm.generate(
             SCENARIOS, Path(folder, "set"), seed=seed, commands=VERBS, video=False, jobs=1, progress=True
         )
-        out, setup = Path(folder, "demos"), verbarm.Setup("wrist", rate=10)
+        out, setup = Path(folder, "demos"), verbarm.Setup("wrist", rate=RATE)
         print(verbarm.export(scenarios, out, format="minari", setup=setup, jobs=1, progress=True))
         policy = Clone(minari.MinariDataset(out / "data"))
         print(verbarm.evaluate(policy, setup=out, verbs=VERBS, episodes=200, seed=seed, jobs=1))

@@ -13,6 +13,7 @@ from typing import Any
 import gymnasium
 
 from verbarm.agent import Agent
+from verbarm.describing import Thing
 from verbarm.envs.blind import Blind, search
 from verbarm.envs.curriculum import Curriculum
 from verbarm.envs.policies import Expert, Nothing, Policy
@@ -21,9 +22,9 @@ from verbarm.envs.setup import CONTROL, Setup
 from verbarm.envs.suites import Suite
 from verbarm.errors import InputError, unknown
 from verbarm.exporting.files import new_folder
+from verbarm.own_objects import stored
 from verbarm.parallel import mapped
 from verbarm.scoring import Evaluation, Trial
-from verbarm.sets.sampling import Thing, stored
 from verbarm_sim.recording import Recording
 
 OBEY = "verbarm/Obey-v0"

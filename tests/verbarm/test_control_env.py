@@ -129,6 +129,8 @@ def test_users_objects_are_not_told_what_their_shapes_rule_out(tmp_path):
     trimesh.creation.box((0.15, 0.13, 0.12)).export(narrow)
     trimesh.creation.box((0.15, 0.2, 0.12)).export(wide)
     assert {"roll", "slide"} & set(Curriculum(objects=can).choices) == {"slide"}
+    (tmp_path / "._can.stl").touch()  # As macOS leaves.
+    assert Curriculum(objects=tmp_path) == Curriculum(objects=[can, narrow, wide])
     boxes = Curriculum(objects=[narrow, wide])
     for verb, kinds in (("lift", {"wide"}), ("shove", {"narrow", "wide"})):
         assert {boxes.draw(seed, verb).scene.objects[0].kind for seed in range(10)} == kinds

@@ -84,7 +84,7 @@ def test_csv_has_a_row_for_each_response_and_for_each_scenario_without_one(copy,
 
 
 def test_video_folder_copies_whole_movies_and_films_the_rest(tmp_path):
-    scenarios = verbarm.generate(3, tmp_path / "set", where="schema=touch aspect=once", jobs=1)
+    scenarios = verbarm.generate(3, tmp_path / "set", where="schema=touch aspect=once", camera="side", jobs=1)
     scenarios.add_labels({"sc000000": "boop"}, speaker="ann", source="person")
     originals = [scenario.movie.read_bytes() for scenario in scenarios]
     scenarios[1].movie.unlink()

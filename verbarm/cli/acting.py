@@ -25,10 +25,12 @@ def evaluate(
     suite: Annotated[str, Option(help="all, seen, unseen-objects, unseen-pairs or manner.")] = "all",
     episodes: Annotated[int, Option(help="How many episodes, taking the verbs in turn.")] = 200,
     seed: Seed = 0,
-    language: AnyLanguage = None,
+    language: Annotated[
+        str | None, Option(help="The commands' language. [default: the setup's, or english]")
+    ] = None,
     lexicon: LexiconFile = None,
     verbs: Annotated[list[str] | None, Option("--verb", help="Only this verb or command.")] = None,
-    objects: Annotated[list[str] | None, Option("--object", help="Only this kind or file.")] = None,
+    objects: Annotated[list[str] | None, Option("--object", help="Only this kind, file or folder.")] = None,
     noise: Annotated[float, Option(help="The error of perception, in metres.")] = 0.0,
     out: Annotated[Path | None, Option(help="A folder for the rows, the matrix and movies.")] = None,
     movies: Annotated[int, Option(help="How many failures to film into --out.")] = 20,

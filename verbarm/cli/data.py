@@ -40,7 +40,8 @@ def generate(
     seed: Seed = 0,
     where: Annotated[str | None, Option(help='Constraints, as in "schema=slide force=high".')] = None,
     objects: Annotated[
-        list[str] | None, Option("--object", help="A kind, or a URDF, OBJ or STL file. May be repeated.")
+        list[str] | None,
+        Option("--object", help="A kind, a URDF, OBJ or STL file, or a folder. May be repeated."),
     ] = None,
     commands: Annotated[
         list[str] | None, Option("--command", help="A verb or a whole command to obey. May be repeated.")

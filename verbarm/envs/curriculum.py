@@ -11,11 +11,13 @@ from typing import cast
 import numpy as np
 
 import verbarm_assets
+from verbarm.describing import Thing
 from verbarm.envs.tasks import pose, uses
 from verbarm.errors import InputError, choose, unknown
 from verbarm.informant import Informant, names_a_file
+from verbarm.own_objects import described_all
 from verbarm.performing import Conditions
-from verbarm.sets.sampling import Thing, described_all, generator_for
+from verbarm.sets.sampling import generator_for
 from verbarm.staging import stage
 from verbarm_sim.appearance import is_button, is_drawer, usual_grip
 from verbarm_sim.hulls import extent

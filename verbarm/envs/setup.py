@@ -67,8 +67,10 @@ class Setup:
             if file.stat().st_size > LARGEST_FILE:
                 raise ValueError(f"it is past the limit of {LARGEST_FILE:,} bytes")
             table = TypeAdapter(dict[str, Any]).validate_json(file.read_text("utf-8-sig"))
-            if table.pop("verbarm_setup", FORMAT_VERSION) != FORMAT_VERSION:
-                raise ValueError("it has another format version, so upgrade verbarm")
+            if (version := table.pop("verbarm_setup", FORMAT_VERSION)) != FORMAT_VERSION:
+                raise ValueError(
+                    f"`verbarm_setup` is {version!r}, and this verbarm reads version {FORMAT_VERSION}"
+                )
             return TypeAdapter(cls).validate_python(table)
         except ValidationError as error:
             first = error.errors()[0]

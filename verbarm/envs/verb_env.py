@@ -7,11 +7,11 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
+from verbarm.describing import Thing
 from verbarm.envs import observing
 from verbarm.envs.curriculum import TRAINING_SEEDS, Curriculum, Task
 from verbarm.envs.observing import Observation
 from verbarm.errors import InputError, choose, unknown
-from verbarm.sets.sampling import Thing
 from verbarm_sim import world
 from verbarm_sim.recording import Recording
 

@@ -4,6 +4,7 @@ import shutil
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from verbarm.exporting import card, codebook
 from verbarm.exporting.codebook import Column
@@ -11,6 +12,7 @@ from verbarm.exporting.files import json_lines
 from verbarm.exporting.job import DAMAGED, Item, Job, LeftOut
 from verbarm.exporting.responses import Label
 from verbarm.informant import Informant
+from verbarm.sets.cameras import film
 from verbarm.sets.scenario_set import DamagedRecording, Scenario
 
 PER_FOLDER = 1000  # Movies. The Hub refuses folders of over 10,000 files.
@@ -35,7 +37,7 @@ def write(job: Job) -> str:
     columns = codebook.columns(job.scenarios)
     with (
         json_lines(job.folder / "metadata.jsonl") as add,
-        closing(job.each(partial(_film, job.folder, job.language))) as movies,
+        closing(job.each(partial(_film, job.folder, job.language, job.scenarios.camera))) as movies,
     ):
         for name, scenario, label in movies:
             row = {"file_name": name, "label": label.text, "source": label.source}
@@ -52,7 +54,9 @@ def _cell(column: Column, scenario: Scenario) -> object:
     return float(cell) if column.type == "number" and isinstance(cell, int) else cell
 
 
-def _film(folder: Path, language: str, item: Item) -> tuple[str, Scenario, Label] | LeftOut:
+def _film(
+    folder: Path, language: str, camera: dict[str, Any] | None, item: Item
+) -> tuple[str, Scenario, Label] | LeftOut:
     number, scenario, label = item
     # By number, since the reader would take a clip named "test" for a split.
     name = f"videos/{number // PER_FOLDER:03}/sc{number:06}.mp4"
@@ -62,9 +66,7 @@ def _film(folder: Path, language: str, item: Item) -> tuple[str, Scenario, Label
         if scenario.movie and _plays(scenario.movie):
             shutil.copyfile(scenario.movie, folder / name)
         else:
-            from verbarm_sim.render import save_movie
-
-            save_movie(scenario.recording, folder / name)
+            film(scenario.recording, folder / name, camera)
     except DamagedRecording as error:
         return LeftOut(scenario.id, DAMAGED, str(error))
     return name, scenario, label

@@ -10,22 +10,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from verbarm.cluster import Client
+from verbarm.describing import Thing
 from verbarm.errors import InputError
 from verbarm.linking.features import FStruct
+from verbarm.own_objects import described_all, stored
 from verbarm.own_schemas import Own, listed, with_own
 from verbarm.performing import Conditions, enact
 from verbarm.schemas import Schemas
 from verbarm.sets.cameras import camera_fields
 from verbarm.sets.fingerprints import fingerprint, object_fingerprint
-from verbarm.sets.sampling import (
-    TRIAL_DRAWS,
-    Thing,
-    constraints,
-    described_all,
-    generator_for,
-    problem,
-    stored,
-)
+from verbarm.sets.sampling import TRIAL_DRAWS, constraints, generator_for, problem
 from verbarm.sets.scenario_set import ScenarioSet
 from verbarm.sets.writing import Performance, Plan, write
 from verbarm_lexicon import Lexicon

@@ -66,7 +66,7 @@ def render(
     """
     scenarios = scenarios if isinstance(scenarios, ScenarioSet) else ScenarioSet(scenarios)
     check_jobs(jobs)
-    own = USUAL | {"camera": scenarios.manifest.get("settings", {}).get("camera")}
+    own = USUAL | {"camera": scenarios.camera}
     settings = _checked(size, fps, speed, show_force, format)
     settings["camera"] = camera_fields(camera) or own["camera"]
     wanted = {only} if isinstance(only, str) else set(only)

@@ -1,15 +1,11 @@
 """Scenario i, from the seed, the settings and i alone."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from numbers import Integral
-from os import PathLike
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from verbarm.describing import described
 from verbarm.errors import InputError
 from verbarm.linking.features import FStruct, checked, world_state
 from verbarm.schemas import SCHEMAS, Schemas, objection, values_with
@@ -17,26 +13,9 @@ from verbarm.schemas.schema import Schema, pick
 from verbarm_sim.objects import SceneObject, kinds, make
 from verbarm_sim.scene import Solid
 
-Thing = str | PathLike[str] | SceneObject
 # Constraints that this many draws do not meet are refused. Once they have been met, drawing goes on
 # for as long as it takes.
 TRIAL_DRAWS = 4000
-MOST_OBJECTS = 1000
-
-
-def described_all(objects: Thing | Iterable[Thing]) -> list[SceneObject]:
-    """The user's objects, or their one object, each checked."""
-    given = [objects] if isinstance(objects, str | PathLike | SceneObject) else list(objects)
-    if len(given) > MOST_OBJECTS:
-        raise InputError(f"The limit is {MOST_OBJECTS:,} objects, and there are {len(given):,}.")
-    return [described(each if isinstance(each, SceneObject) else str(each)) for each in given]
-
-
-def stored(wanted: SceneObject) -> str | dict[str, Any]:
-    """An object as JSON. A file goes by its name, so that a set can be continued wherever the file is."""
-    details = {name: value for name, value in vars(wanted).items() if value is not None}
-    kind = Path(wanted.kind).name
-    return details | {"kind": kind} if len(details) > 1 else kind
 
 
 def terms_of(where: str | Mapping[str, object] | None, values: Mapping[str, list[str]]) -> FStruct:

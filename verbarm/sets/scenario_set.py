@@ -184,6 +184,12 @@ class ScenarioSet(Sequence[Scenario]):
         self.labels.add(language.strip().casefold(), speaker, source, labels)
 
     @property
+    def camera(self) -> dict[str, Any] | None:
+        """The fields of the one camera that films its movies, if each does not get its own shot."""
+        camera: dict[str, Any] | None = self.manifest.get("settings", {}).get("camera")
+        return camera
+
+    @property
     def index_size(self) -> int:
         """The bytes of `scenarios.jsonl` that hold whole scenarios."""
         return self._lines.size
