@@ -129,6 +129,15 @@ def test_an_old_export_does_not_undo_a_later_answer(bench, take):
     ]
 
 
+def test_an_old_export_does_not_undo_coding(bench, take):
+    store(bench, coded := Response("sc000001", "zuna", "ana", "person", NOON, 4, "she tus", "tu"))
+    row = f"sc000001,zuna,ana,person,{NOON},4,she tus"
+    with pytest.raises(verbarm.InputError, match='blank, but the set has "tu"'):
+        take(f"{HEADER}{row},")
+    assert take(HEADER.replace(",label", "") + row) == [coded]
+    assert take(f"{HEADER}{row},?") == [coded._replace(label=None)]
+
+
 def test_what_spreadsheets_and_r_do_to_an_export_changes_nothing(bench, take):
     uncoded = Response("sc000001", "zuna", "ana", "person", NOON, 4, "he did it", None)
     passed = Response("sc000002", "zuna", "ana", "person", NOON, 5, "", None)

@@ -9,6 +9,7 @@ from typing import Any
 from verbarm.informant.reading import find, read
 from verbarm.informant.vocabulary import VERB_SLOTS, Entry, Modifier, Usage
 from verbarm.informant.watching import Impression, watch
+from verbarm.sets.tidying import name_of
 from verbarm_sim.recording import Recording
 
 
@@ -26,7 +27,7 @@ class Informant:
 
     def __init__(self, language: str | PathLike[str] = "english") -> None:
         path = find(language)
-        self.language = path.stem.casefold()
+        self.language = name_of("language", path.stem)
         self.vocabulary = read(path)
 
     @property

@@ -14,7 +14,7 @@ from verbarm.sets.scenario_set import ScenarioSet
 from verbarm.sets.tidying import name_of, tidy
 from verbarm.sets.wording import LONGEST_ANSWER, label_of
 from verbarm.tables import Table, read_table, write_table
-from verbarm.tables.cells import UNSET
+from verbarm.tables.cells import UNSET, readings
 from verbarm_lexicon.words import key
 
 File = str | PathLike[str]
@@ -73,6 +73,7 @@ class _Reader:
     def __init__(self, database: sqlite3.Connection, sheet: Table, ids: Mapping[str, str], language: str):
         self._database, self._ids, self._language = database, ids, language
         self._has_said = "said" in sheet.columns  # Elsewhere a "time" or a "trial" may mean anything.
+        self._has_label = "label" in sheet.columns
         self._speaker = "" if "speaker" in sheet.columns else ANONYMOUS
         self._codes, self._now = cache(partial(codes, database)), timestamp()
         self._trials: dict[tuple[str, str], int] = {}
@@ -98,15 +99,24 @@ class _Reader:
             said = tidy(written, "The label", LONGEST_ANSWER)
         if not self._has_said:
             labels = [each.lower() for each in labels]
-        elif not (labels or time) and said in self._codes(language):  # A sheet never undoes coding.
-            labels = [self._codes(language)[said]]
         same = [each for each in stored if each.said == said]
+        if said and not labels and (not written or written in UNSET):
+            labels = self._coded(language, said, same, exported=bool(time))
         if same:  # Its time and trial stand, whatever a spreadsheet has made of them.
             first = next((each for each in same if each.time == time), same[0])
         else:
             trial = self._trial(language, speaker, cells.get("trial") if self._has_said else None)
             first = Response(scenario, language, speaker, source, self._time(time, stored), trial, said, None)
         return [first._replace(label=label) for label in labels or [None]]
+
+    def _coded(self, language: str, said: str, same: list[Response], exported: bool) -> list[str]:
+        """The labels of an answer that the table has not coded. A blank never undoes coding."""
+        labels = [each.label for each in same if each.label]
+        if exported and labels and self._has_label:  # Either the cell was cleared, or the export is old.
+            raise InputError(f'The label is blank, but the set has "{labels[0]}". Write ? to remove that')
+        if exported or same or said not in self._codes(language):
+            return labels
+        return [self._codes(language)[said]]
 
     def _scenario(self, given: str) -> str:
         """The id that a cell names: by itself, by its movie or by its number."""
@@ -125,10 +135,11 @@ class _Reader:
         return source
 
     def _trial(self, language: str, speaker: str, given: str | None) -> int:
-        if given:
-            if not (number := re.fullmatch(r"([0-9]{1,9})([.,]0+)?", given)):
+        if given and given not in UNSET:
+            number = max(readings(given.lower()).values(), default=-1.0)  # "1,000" is a thousand.
+            if not (0 <= number < 2**31 and number.is_integer()):
                 raise InputError(f'The trial "{given[:LONGEST_QUOTE]}" is not a whole number')
-            return int(number[1])
+            return int(number)
         voice = language, speaker
         self._trials[voice] = (
             self._trials[voice] + 1 if voice in self._trials else next_trial(self._database, *voice)
