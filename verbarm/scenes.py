@@ -17,7 +17,16 @@ from verbarm.toml_files import read_toml, respelt, validated
 from verbarm_sim.commands import REST
 from verbarm_sim.hulls import extent
 from verbarm_sim.kinematics import SHOULDER
-from verbarm_sim.objects import STAND_HEIGHT, SceneObject, make, overlap, stand_turn, stand_under, standing
+from verbarm_sim.objects import (
+    STAND_HEIGHT,
+    SceneObject,
+    make,
+    overlap,
+    stand_turn,
+    stand_under,
+    standard_name,
+    standing,
+)
 from verbarm_sim.planning import WORKSPACE
 from verbarm_sim.rotations import Array, length, matrix, plain
 from verbarm_sim.scene import MOST_NOISE, TABLE, Disturbance, Scene, Solid
@@ -90,7 +99,7 @@ def _built(file: _File, folder: Path, rng: np.random.Generator) -> Scene:
     entries: dict[str, _Object] = {}
     for entry in file.objects:
         kind = Path(entry.kind)
-        name = _spelt(entry.name or "") or _spelt(f"{entry.colour or ''} {kind.stem}")
+        name = standard_name(entry.name or "") or standard_name(f"{entry.colour or ''} {kind.stem}")
         if name in entries or name == TABLE.name:
             raise InputError(f'Two things are called "{name}". Give each object a `name` of its own.')
         beside = names_a_file(kind) and kind.parts[0] != "~"
@@ -101,13 +110,11 @@ def _built(file: _File, folder: Path, rng: np.random.Generator) -> Scene:
     )
 
 
-def _spelt(name: str) -> str:
-    return " ".join(name.casefold().split())
-
-
 def _arranged(entries: dict[str, _Object], rng: np.random.Generator) -> tuple[Solid, ...]:
     """Place supports before what is on them, and what has a position before what is left to chance."""
-    below = {name: choose("object", _spelt(each.on), entries) for name, each in entries.items() if each.on}
+    below = {
+        name: choose("object", standard_name(each.on), entries) for name, each in entries.items() if each.on
+    }
     try:
         upwards = list(
             TopologicalSorter({n: [below[n]] if n in below else [] for n in entries}).static_order()
@@ -203,7 +210,7 @@ def _resting_arm() -> Solid:
 
 def _disturbance(entry: _Disturbance, solids: tuple[Solid, ...]) -> Disturbance:
     names = [solid.name for solid in solids]
-    number = names.index(choose("object", _spelt(entry.object), names))
+    number = names.index(choose("object", standard_name(entry.object), names))
     if solids[number].fixed:
         raise InputError(f'"{names[number]}" is fixed to the table, so it cannot be disturbed.')
     if min(entry.time, entry.rise) < 0:

@@ -1,6 +1,7 @@
 """Making objects: a user's partial description, the table of kinds, and chance for the rest."""
 
 import math
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -66,6 +67,11 @@ class SceneObject:
     opened: float | None = None
     lamp: bool | None = None
     up: str | None = None
+
+
+def standard_name(name: str) -> str:
+    """An object's name as it is typed: in lower case, singly spaced, and with its accents composed."""
+    return unicodedata.normalize("NFC", " ".join(name.casefold().split()))
 
 
 def draw(value: Any, rng: np.random.Generator) -> float:

@@ -114,6 +114,17 @@ def test_an_obj_file_reads_the_same_however_it_is_typed(write, retyped):
     assert load(write("b.obj", retyped(text))).looks == load(write("a.obj", text)).looks
 
 
+def test_negative_indices_count_back_from_their_own_face(write):
+    def part(mesh):
+        corners = (f"v {x} {y} {z}\n" for x, y, z in mesh.vertices)
+        return "".join(
+            [*corners, "vn 0 0 1\n", *(f"f {a}//-1 {b}//-1 {c}//-1\n" for a, b, c in mesh.faces - 8)]
+        )
+
+    solid = load(write("a.obj", part(box()) + part(box(at=(0, 0, 0.061)))), up="z")
+    assert spans(solid) == pytest.approx((0.04, 0.05, 0.121))
+
+
 def test_a_binary_stl_may_begin_with_solid_and_have_bytes_to_spare(write):
     data = b"solid caf\xe9".ljust(80) + box().export(file_type="stl")[80:] + b"\n"
     assert spans(load(write("a.stl", data))) == pytest.approx(SIDES)
@@ -199,7 +210,7 @@ def test_materials_and_textures_are_baked_and_edits_are_noticed(write, tmp_path)
     texture[:4, :, 0] = texture[:, 4:, 2] = 255  # The top half has red, and the right half blue.
     write("maps/other", "")
     Image.fromarray(texture).save(tmp_path / "maps/lid.png")
-    materials = "newmtl wall\nKd {}\nnewmtl lid\nmap_Kd maps\\lid.png\n"
+    materials = "newmtl wall\nKd {}\nnewmtl lid\nmap_Kd -s 1 1 1 -clamp on maps\\lid.png\n"
     write("a.mtl", materials.format("0 1 0"))
     lid = "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl lid\nf 5/1 6/2 7/3 8/4\n"
     path = write("a.obj", f"mtllib a.mtl\n{SQUARES}usemtl wall\n{WALLS}{lid}")
@@ -306,6 +317,7 @@ BAD_FILES = {
     "prose.obj": ("Dear reader", "no faces"),
     "cloud.obj": (SQUARES, "no faces"),
     "dangling.obj": (SQUARES + "f 1 2 9\n", "vertex that is not there"),
+    "zero.obj": (SQUARES + WALLS + "f 1 0 2\n", "numbered from 1"),
     "nan.obj": (SQUARES.replace("0.05", "nan", 1) + WALLS, "finite"),
     "commas.obj": (SQUARES.replace(".", ",") + WALLS, "not a valid OBJ"),
     "sheet.obj": (SQUARES + "f 1 2 3 4\n", "flat"),

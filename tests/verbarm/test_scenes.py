@@ -73,6 +73,10 @@ def test_windows_and_capitals_make_no_difference(scene):
     assert scene("\ufeff" + text.upper().replace("\n", "\r\n")) == scene(text)
 
 
+def test_accents_are_composed_as_a_keyboard_types_them(scene):
+    assert scene(entry("Cafe\u0301") + entry(on="caf\xe9")).objects[0].name == "caf\xe9"
+
+
 def test_a_stack_stands_in_any_order(scene):
     read = scene(entry("top", size=0.04, on="middle") + entry("middle", size=0.05, on="a") + entry(size=0.06))
     assert [each.position[2] for each in read.objects] == pytest.approx([0.13, 0.085, 0.03])

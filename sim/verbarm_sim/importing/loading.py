@@ -11,7 +11,7 @@ from verbarm_sim.importing.solids import Model, assembled
 from verbarm_sim.importing.sources import Sources
 from verbarm_sim.importing.surfaces import look_of
 from verbarm_sim.importing.urdf import read_urdf
-from verbarm_sim.objects import LIMITS
+from verbarm_sim.objects import LIMITS, standard_name
 from verbarm_sim.scene import Solid
 from verbarm_sim.shapes import scaled
 
@@ -47,8 +47,7 @@ def _read(path: Path, size: float | None, up: str | None, sources: Sources) -> S
         value, (least, most) = getattr(model, name), LIMITS[name]
         if value is not None and not least <= value <= most:
             raise ValueError(f"its {name} is {value:g}, and must be from {least:g} to {most:g} (SI units)")
-    name = " ".join(path.stem.casefold().split())
-    return assembled(_sized(model, size), name, up or (None if suffix == ".obj" else "z"))
+    return assembled(_sized(model, size), standard_name(path.stem), up or (None if suffix == ".obj" else "z"))
 
 
 def _read_mesh(path: Path, sources: Sources) -> Model:

@@ -3,6 +3,8 @@
 import io
 import re
 import struct
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,7 @@ MESH_TYPES = (".obj", ".stl")
 MOST_TRIANGLES = 200_000  # Of one file. It is more than a picture has pixels for.
 MOST_SURFACES = 100  # Of one object, one for each material. Each is rasterised on its own.
 _FARTHEST = 1e30  # In a file's units. Areas of more would overflow.
+_MAP_OPTIONS = re.compile(r"^(?:-[a-z]+(?: +(?:on|off|[-+.\d]+))+ +)+")  # As in `map_Kd -s 1 1 1 wood.png`.
 _STL_HEADER, _STL_FACE = 84, 50  # bytes
 
 
@@ -71,7 +74,27 @@ def _obj(data: bytes) -> tuple[bytes, int]:
     text = re.sub(r"^ +|(?:^| )#.*", "", text, flags=re.MULTILINE)
     if (materials := len(set(re.findall(r"^usemtl .*", text, re.MULTILINE)))) > MOST_SURFACES:
         raise ValueError(f"its {materials:,} materials are past the limit of {MOST_SURFACES}")
+    if re.search(r"^f (?:.* )?0\b", text, re.MULTILINE):
+        raise ValueError("a face names vertex 0, and they are numbered from 1")
+    if re.search(r"^f .*-", text, re.MULTILINE):
+        text = "\n".join(_counted_from_the_start(text))
     return text.encode(), text.count("\nf ")
+
+
+def _counted_from_the_start(text: str) -> Iterator[str]:
+    """An OBJ's lines. A negative index counts back from its face, which trimesh takes for the file's end."""
+    seen: Counter[str] = Counter()
+
+    def corner(indices: str) -> str:
+        return "/".join(
+            str(seen[kind] + 1 + int(index)) if re.fullmatch(r"-\d+", index) else index
+            for kind, index in zip(("v", "vt", "vn"), indices.split("/"), strict=False)
+        )
+
+    for line in text.replace("\\\n", " ").split("\n"):
+        keyword, _, rest = line.partition(" ")
+        seen[keyword] += 1
+        yield " ".join(["f", *map(corner, rest.split())]) if keyword == "f" else line
 
 
 def _stl(data: bytes) -> tuple[bytes, int]:
@@ -92,7 +115,7 @@ class _Beside(FilePathResolver):
         self._sources = sources
 
     def get(self, name: str) -> Any:
-        relative = Path(name.strip().replace("\\", "/"))
+        relative = Path(_MAP_OPTIONS.sub("", name.strip()).replace("\\", "/"))
         places = (Path(self.parent, relative), Path(self.parent, relative.name))
         data = self._sources.read(next(filter(Path.is_file, places), places[0]))
         return _text(data).encode() if relative.suffix.lower() == ".mtl" else data
