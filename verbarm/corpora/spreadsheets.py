@@ -14,8 +14,8 @@ from verbarm.validating import Item, pairs, scored, trials
 from verbarm_lexicon.features import MAX_NUMBER, MAX_VALUES
 from verbarm_lexicon.words import MAX_SLOTS
 
-# These say who answered, to what, and when. As features they are memorised, which inflates the score.
-BOOKKEEPING = (*SPEAKER_COLUMNS, *CLIP_COLUMNS, "id", "trial")
+# Who answered, to what, when, and in our exports the answer itself. As features they inflate the score.
+BOOKKEEPING = (*SPEAKER_COLUMNS, *CLIP_COLUMNS, "id", "trial", "said")
 MOST_CELLS = 100_000_000  # Of the learner's matrix, a row per example and a column per value: 800 MB.
 FEW_ROWS = 20  # Up to this many may all differ in a real feature.
 
@@ -88,7 +88,7 @@ def table_items(
     features, identifying = _features(table, columns, skipped)
     if identifying:
         notes += [
-            f"Columns that only identify rows, speakers or clips are left out: {', '.join(identifying)}."
+            f"Columns that only identify a response are left out: {', '.join(identifying)}."
             " --features can name them."
         ]
     if not features:
