@@ -107,7 +107,7 @@ class _Reader:
         else:
             trial = self._trial(language, speaker, cells.get("trial") if self._has_said else None)
             first = Response(scenario, language, speaker, source, self._time(time, stored), trial, said, None)
-        return [first._replace(label=label) for label in labels or [None]]
+        return [first._replace(label=label) for label in labels] or [first._replace(label=None)]
 
     def _coded(self, language: str, said: str, same: list[Response], exported: bool) -> list[str]:
         """The labels of an answer that the table has not coded. A blank never undoes coding."""

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from verbarm.agent import Agent
 from verbarm.cluster import Client
-from verbarm.describing import described
+from verbarm.describing import Thing, described
 from verbarm.errors import InputError
 from verbarm.informant import Informant, languages
 from verbarm.linking.features import FStruct
 from verbarm.own_schemas import Own, listed
 from verbarm.performing import Conditions, Performer
-from verbarm.session import Thing
 from verbarm.sets.cameras import camera_fields
 from verbarm.sets.designs import PLACE, Clip, features_of, read_design
 from verbarm.sets.fingerprints import digest, fingerprint
