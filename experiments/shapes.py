@@ -1,14 +1,18 @@
-"""Lifting and sliding random convex and compound shapes of a size that a hand can grasp.
+"""Lifting and sliding random convex and compound shapes of a size that a hand can grasp, and PyBullet's
+random URDFs.
 
 python experiments/shapes.py [--shapes 200] [--seed 606]
 """
 
 import argparse
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
+import pybullet_data
 from scipy.spatial.transform import Rotation
 
 from verbarm.episode import Episode
@@ -16,12 +20,15 @@ from verbarm.parallel import mapped
 from verbarm.performing import Conditions, enact
 from verbarm.sets.sampling import generator_for
 from verbarm_sim.importing import solid_from
-from verbarm_sim.objects import SceneObject
+from verbarm_sim.objects import SceneObject, make
 from verbarm_sim.scene import Solid
 
 SIDES = (0.035, 0.08)  # m across a convex shape, on each axis.
 BLOCKS = (0.025, 0.06)  # m along each side of a piece of a compound.
+URDFS = range(900, 1000)  # Of pybullet_data's. The first 200 were used in development.
 CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T - 0.5
+
+Maker = Callable[[np.random.Generator, int], Solid]
 
 
 def convex(rng: np.random.Generator) -> list[np.ndarray]:
@@ -46,9 +53,14 @@ def shape(rng: np.random.Generator, number: int) -> Solid:
     return replace(solid_from(maker(rng), maker.__name__), friction=rng.uniform(0.5, 1.0))
 
 
-def performed(schema: str, seed: int, number: int) -> Episode:
+def urdf(rng: np.random.Generator, number: int) -> Solid:
+    path = Path(pybullet_data.getDataPath(), "random_urdfs", str(number), f"{number}.urdf")
+    return replace(make(SceneObject(path), rng), name="URDF")
+
+
+def performed(maker: Maker, schema: str, seed: int, number: int) -> Episode:
     rng = generator_for(seed, number)
-    solid, goal = shape(rng, number), {"schema": schema}
+    solid, goal = maker(rng, number), {"schema": schema}
     if schema == "slide":
         goal["dir"] = str(rng.choice(["away", "toward", "left", "right"]))
     return enact(goal, SceneObject(solid.kind), solid, rng, Conditions(noise=0.003))
@@ -61,8 +73,9 @@ def main() -> None:
     options = parser.parse_args()
     for schema in ("lift", "slide"):
         outcomes: dict[str, Counter[str | None]] = defaultdict(Counter)
-        for episode in mapped(partial(performed, schema, options.seed), range(options.shapes), None, None):
-            outcomes[episode.target][episode.failure] += 1
+        for maker, numbers in ((shape, range(options.shapes)), (urdf, URDFS)):
+            for episode in mapped(partial(performed, maker, schema, options.seed), numbers, None, None):
+                outcomes[episode.target][episode.failure] += 1
         for kind, counts in outcomes.items():
             total = counts.total()
             print(f"{schema:6}{kind:9}{counts.pop(None, 0) / total:7.1%} of {total}  {dict(counts)}")
