@@ -7,7 +7,19 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from verbarm.cli import acting, data, doing, exporting, learning, nets, plotting, reasoning, serving, spatial
+from verbarm.cli import (
+    acting,
+    data,
+    doing,
+    exporting,
+    grammar,
+    learning,
+    nets,
+    plotting,
+    reasoning,
+    serving,
+    spatial,
+)
 
 BAD_INPUT = 2
 
@@ -48,6 +60,10 @@ for name, group in {
     "study": _group(
         "Design elicitation studies, and export them.",
         *(serving.create, serving.links, serving.clips, serving.trials),
+    ),
+    "grammar": _group(
+        "Learn a grammar from a table of sentences, and use it.",
+        *(grammar.learn, grammar.show, grammar.parse, grammar.sample),
     ),
     "spatial": _group(
         "Use and learn spatial terms, and judge sentences about pictures.",
