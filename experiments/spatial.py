@@ -1,6 +1,7 @@
 """Regier's model on unseen movies, on the arm's recordings, and on people's namings.
 
-python experiments/spatial.py [--movies 3000] [--recordings 0] [--namings prepositions.tsv] [--seed 0]
+python experiments/spatial.py [--movies 3000] [--few 100 1000] [--recordings 0]
+                             [--namings prepositions.tsv] [--seed 0]
 
 The namings (Richard-Bollans) have the columns Scene and Prepositions, and then each scene's features.
 """
@@ -16,17 +17,27 @@ import verbarm
 from verbarm import relations
 from verbarm.space.clips import Pair, body_round
 from verbarm.space.labelling import facts_of, languages, true_terms
-from verbarm.space.shipping import generate
+from verbarm.space.shipping import generate, spoken
 from verbarm.space.viewing import frames_of, movie_of, points_of
+from verbarm_lexicon.spatial import learn_terms
 from verbarm_lexicon.spatial.network import train
 
 FOLDS = 10
 NETS, STEPS, DECAY = 3, 300, 1.0  # There are only 139 configurations, so: brief training, and an average.
 
 
-def score(name: str, labelled: list, dimensions: int) -> None:
-    for language in languages():
-        model = relations.model(language, dimensions)
+def shipped(dimensions: int) -> dict:
+    return {language: relations.model(language, dimensions) for language in languages()}
+
+
+def from_few(count: int, seed: int):
+    """A model of English from this many flat movies, as a user would learn it."""
+    movies, facts = zip(*generate(count, 2, seed), strict=True)
+    return learn_terms(zip(movies, spoken(facts, "english", seed), strict=True), seed=seed)
+
+
+def score(name: str, labelled: list, models: dict) -> None:
+    for language, model in models.items():
         truth = np.array([np.isin(model.terms, true_terms(facts, language)) for _, facts in labelled])
         activations = model.activations([movie for movie, _ in labelled])
         said, named = activations > relations.APPLIES, truth.any(1)
@@ -119,13 +130,19 @@ def namings(path: Path, seed: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--movies", type=int, default=3000)
+    parser.add_argument("--few", type=int, nargs="*", default=[])
     parser.add_argument("--recordings", type=int, default=0)
     parser.add_argument("--namings", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     for dimensions in (2, 3) if args.movies else ():
-        score(f"{dimensions}D movies", list(generate(args.movies, dimensions, args.seed)), dimensions)
+        score(
+            f"{dimensions}D movies", list(generate(args.movies, dimensions, args.seed)), shipped(dimensions)
+        )
+    for count in args.few:
+        unseen = list(generate(1000, 2, args.seed))
+        score(f"From {count}, 2D movies", unseen, {"english": from_few(count, args.seed + 1)})
     if args.recordings:
-        score("recorded pairs", recorded(args.recordings, args.seed), 3)
+        score("recorded pairs", recorded(args.recordings, args.seed), shipped(3))
     if args.namings:
         namings(args.namings, args.seed)

@@ -4,11 +4,14 @@ import json
 import math
 import random
 import re
+from collections import Counter
 from itertools import product
 
 import pytest
 
 from verbarm_lexicon.grammar import Grammar, GrammarError, Rule, learn_grammar, words_of
+from verbarm_lexicon.grammar.model import ROOT, Alphabet, Model
+from verbarm_lexicon.grammar.splitting import split
 
 SHAPES, SHADES = ("circle", "square", "triangle"), ("dark", "light")
 
@@ -124,6 +127,31 @@ def test_the_seed_fixes_the_grammar():
     assert learn_grammar(samples, tries=3).rules == learn_grammar(samples, tries=3).rules
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_every_sample_parses_before_and_after_saving(seed, tmp_path):
+    rng = random.Random(seed)
+    words = ["a", "b", "ü", "猫", '"', "and"]
+    samples = [rng.choices(words, k=rng.randint(1, 4)) for _ in range(15)]
+    samples += [[*rng.choice(samples), "and", *rng.choice(samples)] for _ in range(25)]
+    grammar = learn_grammar(samples, tries=1, prior_weight=rng.choice([0.5, 3]), lookahead=1)
+    grammar.save(tmp_path / "g.json")
+    assert Grammar.load(tmp_path / "g.json").rules == grammar.rules
+    assert all(map(grammar.parse, samples))
+
+
+def test_splitting_keeps_every_kind_of_whole_sentence():
+    """Only "a" is ever embedded, and "b" is used only as a whole sentence, where it fills no slot."""
+    alphabet = Alphabet(symbol_cost=1.0)
+    words = [(alphabet.fresh(), alphabet.letter(~number, None)) for number in range(3)]
+    a, b, said = (alphabet.letter(symbol, None) for symbol, _ in words)
+    plain, other, embedding = (ROOT, a), (ROOT, b), (ROOT, said + alphabet.letter(ROOT, None))
+    derivations = [([words[2], words[0], plain, embedding], 200), ([words[1], other], 200)]
+    counts = Counter()
+    for rules, times in derivations:
+        counts.update(dict.fromkeys(rules, times))
+    assert split(Model.of(alphabet, counts), derivations).counts() == counts
+
+
 def test_a_file_keeps_everything(l0, tmp_path):
     Grammar(l0.rules, {"note": "é"}).save(tmp_path / "l0.json")
     loaded = Grammar.load(tmp_path / "l0.json")
@@ -135,7 +163,7 @@ def test_a_file_keeps_everything(l0, tmp_path):
     [
         (lambda text: text[:100], "truncated"),
         (lambda text: "[]", "not a grammar"),
-        (lambda text: text.replace('"version": 1', '"version": 9'), "version 9"),
+        (lambda text: text.replace('"version":1', '"version":9'), "version 9"),
         (lambda text: text.replace('"uses"', '"used"'), "damaged"),
         (
             lambda text: json.dumps(json.loads(text) | {"rules": json.loads(text)["rules"][:1]}),

@@ -1,7 +1,9 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
-from verbarm_lexicon.l0 import Figure, learn_l0
+from verbarm_lexicon.l0 import Figure, Judge, learn_l0
 from verbarm_lexicon.spatial import SpatialError
 
 # An invented language: the verb is first, and the adjective follows its noun.
@@ -43,6 +45,14 @@ def judge():
 )
 def test_an_unheard_sentence_is_judged_against_a_new_picture(judge, sentence, true):
     assert judge.is_true(picture("kwa", "mu", "hopa", "tiri", "li"), sentence) is true
+
+
+def test_a_saved_judge_gives_the_same_verdicts(judge, tmp_path):
+    judge.save(tmp_path / "судья 1.json")
+    loaded, seen = Judge.load(tmp_path / "судья 1.json"), picture("tiri", "li", "sida", "kwa", "mu")
+    sentences = [" ".join(words) for words in product(VERBS, NOUNS, SHADES, NOUNS, SHADES)]
+    assert loaded.grammar.rules == judge.grammar.rules
+    assert [each for each in sentences if loaded.is_true(seen, each)] == ["sida tiri li kwa mu"]
 
 
 def test_bad_input_is_named(judge):

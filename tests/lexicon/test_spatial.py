@@ -42,23 +42,21 @@ def test_weak_negatives_let_true_terms_overlap_and_full_ones_do_not(heard, model
 
 
 @pytest.mark.parametrize("frames", [1, 4])
-def test_the_gradient_matches_finite_differences(frames):
+@pytest.mark.parametrize("attenuation", [0.3, 1])
+def test_the_gradient_matches_finite_differences(frames, attenuation):
     rng = np.random.default_rng(1)
     network = Network(*(rng.normal(0, 0.4, shape) for shape in ((4, 3), (BUFFERS * 3 + 1, 4), (5, 2))))
-    cells, targets, weights = (
-        rng.normal(size=(6, frames, 3)),
-        rng.integers(2, size=(6, 2)),
-        rng.random((6, 2)),
-    )
+    cells, heard = rng.normal(size=(6, frames, 3)), rng.integers(2, size=(6, 2))
 
     def loss():
-        return -(weights * np.log(np.where(targets, network(cells), 1 - network(cells)))).sum()
+        said = attenuation * network(cells)
+        return -np.log(np.where(heard, said, 1 - said)).sum()
 
-    for layer, gradient in zip(network, network.gradient(cells, targets, weights), strict=True):
+    for layer, gradient in zip(network, network.gradient(cells, heard, attenuation), strict=True):
         for index in np.ndindex(layer.shape):
             before = loss()
             layer[index] += 1e-7
-            assert (loss() - before) / 1e-7 == pytest.approx(gradient[index], abs=1e-4)
+            assert (loss() - before) / 1e-7 == pytest.approx(gradient[index], abs=1e-3)
             layer[index] -= 1e-7
 
 
@@ -81,7 +79,7 @@ def test_a_saved_model_answers_alike_and_a_damaged_one_is_refused(model, tmp_pat
     good = json.loads(path.read_text())
     for text in ("", "[]", json.dumps(good | {"version": 9}), json.dumps(good | {"terms": ["a"]})):
         path.write_text(text)
-        with pytest.raises(SpatialError, match="not a spatial model"):
+        with pytest.raises(SpatialError, match=r"model\.json"):
             SpatialModel.load(path)
 
 

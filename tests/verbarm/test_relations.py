@@ -10,6 +10,7 @@ import verbarm
 from verbarm import relations
 from verbarm.cli.app import app
 from verbarm.scenes import load_scene
+from verbarm.space.files import read_movies
 from verbarm.space.labelling import languages
 from verbarm.space.shipping import inputs_hash
 from verbarm.space.statements import minimal_pairs
@@ -99,6 +100,19 @@ def test_false_sentences_differ_in_one_word_or_only_in_order():
         assert a != b and sorted(a.split()) == sorted(b.split())
 
 
+def test_movies_are_read_whatever_their_case_spacing_and_encoding(tmp_path):
+    rng, path = np.random.default_rng(0), tmp_path / "мои movies.jsonl"
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        corners = SQUARE * rng.uniform(0.1, 9) + rng.normal(size=2)
+        line = {"Trajector": corners.tolist(), "landmark": SQUARE.tolist(), "TERM": " U\u0308ber ", "id": 1}
+        path.write_text(f"\r\n{json.dumps(line, ensure_ascii=False)}\r\n", encoding)
+        ((movie, term),) = read_movies(path)
+        assert (movie.trajector.ravel().tolist(), term) == ((corners @ [1, 1j]).tolist(), "über")
+    path.write_text(json.dumps({"trajector": SQUARE.tolist(), "landmark": SQUARE.tolist(), "terms": "on"}))
+    with pytest.raises(verbarm.InputError, match='line 1: "terms" should be "term"'):
+        read_movies(path)
+
+
 def test_the_command_line_learns_and_uses_terms(tmp_path):
     def run(*words):
         result = CliRunner().invoke(app, ["spatial", *map(str, words), "--json"], catch_exceptions=False)
@@ -117,7 +131,7 @@ def test_the_command_line_learns_and_uses_terms(tmp_path):
     (tmp_path / "english.json").write_text("{}")
     for words, message in [
         (("learn", movies, "--out", tmp_path / "english.json"), "exists and is not a spatial model"),
-        (("describe", movies), "Line 1 .* 'landmark'"),
+        (("describe", movies), "line 1: it has no .landmark"),
         (("scene", "red blok", "table"), 'Did you mean "red block"'),
         (("scene", "table", "table"), "different"),
         (("scene", "drawer", "table", "--language", "klingon"), "mixtec"),

@@ -13,7 +13,7 @@ from verbarm.space.clips import random_clip
 from verbarm.space.labelling import facts_of, languages, true_terms
 from verbarm_lexicon.spatial import Movie
 from verbarm_lexicon.spatial.features import perceive
-from verbarm_lexicon.spatial.model import learn_from_cells
+from verbarm_lexicon.spatial.model import ATTENUATION, learn_from_cells
 
 SEED = 1996
 MOVIES = 100_000
@@ -39,7 +39,7 @@ def spoken(facts: Iterable[set[str]], language: str, seed: int) -> list[str | No
 def inputs_hash(language: str, dimensions: int) -> str:
     """A digest of the vocabulary, settings and first movies behind a model."""
     facts = [sorted(facts) for _, facts in generate(HASHED_MOVIES, dimensions, SEED)]
-    inputs = [verbarm_assets.table("spatial/terms")[language], MOVIES, STEPS, facts]
+    inputs = [verbarm_assets.table("spatial/terms")[language], MOVIES, STEPS, ATTENUATION, facts]
     return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
 
 

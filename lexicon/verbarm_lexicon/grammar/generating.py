@@ -33,9 +33,7 @@ def sample(by_lhs: Mapping[str, Sequence[Rule]], rng: random.Random) -> tuple[li
 
 def express(rules: Sequence[Rule], log_ps: Sequence[float], meaning: Features) -> tuple[str, ...] | None:
     """The likeliest sentence with just this meaning. Its phrases are built up until none improves."""
-    parts: dict[str, set[tuple[str, str]]] = defaultdict(
-        set
-    )  # What a phrase may mean, by where it is linked.
+    parts = defaultdict[str, set[tuple[str, str]]](set)  # What a phrase may mean, by where it is linked.
     for name, value in meaning:
         path = name.split(".")
         for cut in range(len(path) + 1):

@@ -23,6 +23,7 @@ class Parse(NamedTuple):
     log_probability: float  # Of its likeliest derivation.
     tree: str  # In brackets: "(S (A1 a) (A2 b))".
     skipped: tuple[str, ...]
+    skipped_at: tuple[int, ...]  # Their positions.
     sources: dict[str, int]  # The position of the word that gave each feature, if one did.
 
 
@@ -89,6 +90,7 @@ class Grammar:
                 log_p,
                 self._tree(numbers),
                 tuple(words[~number] for number in numbers if number < 0),
+                tuple(~number for number in numbers if number < 0),
                 self._sources(numbers, len(words)),
             )
             for features, (log_p, numbers) in ranked
@@ -119,16 +121,16 @@ class Grammar:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write it as JSON, atomically."""
-        storage.write(Path(path), self.rules, self.metadata)
+        storage.FORMAT.write(
+            Path(path), {"metadata": self.metadata}, {"rules": map(storage.record_of, self.rules)}
+        )
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         """Read a file that `save` wrote."""
-        rules, metadata = storage.read(Path(path))
-        try:
-            return cls(rules, metadata)
-        except GrammarError as error:
-            raise GrammarError(f'The grammar "{path}" is damaged: {error}') from None
+        return storage.FORMAT.read(
+            Path(path), lambda document: cls(map(storage.rule_of, document["rules"]), document["metadata"])
+        )
 
     @cached_property
     def _parser(self) -> Parser:

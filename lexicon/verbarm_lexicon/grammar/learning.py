@@ -71,9 +71,7 @@ def learn_grammar(
     vocabulary = len({word for words, _ in checked for word in words})
     if vocabulary > MAX_VOCABULARY:
         raise GrammarError(f"The samples may have {MAX_VOCABULARY:,} different words, not {vocabulary:,}.")
-    symbol_cost = prior_weight * math.log(
-        2 * vocabulary + 1
-    )  # There are about as many nonterminals as words.
+    symbol_cost = prior_weight * math.log(2 * vocabulary + 1)  # About as many nonterminals as words.
     learner = _Learner(attributed(checked, 2 * symbol_cost), Alphabet(symbol_cost), beam, lookahead)
     rng = random.Random(seed)
     models = (learner.learned(course, rng) for course in islice(cycle(COURSES), tries))

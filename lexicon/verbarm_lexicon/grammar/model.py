@@ -15,9 +15,7 @@ ROOT = 0  # The start symbol. Other nonterminals are positive, and words are neg
 BREAK = "\0"
 
 Link = Path | None  # None for a symbol without meaning.
-Pattern = tuple[
-    tuple[int, Link], ...
-]  # Symbols, with links relative to the feature that they all lie within.
+Pattern = tuple[tuple[int, Link], ...]  # Symbols, with links relative to the feature that holds them all.
 
 
 class Alphabet:

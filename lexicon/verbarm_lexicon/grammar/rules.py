@@ -25,9 +25,7 @@ class Rule(NamedTuple):
 
     lhs: str
     rhs: tuple[str, ...] = ()
-    links: tuple[
-        str, ...
-    ] = ()  # For each of `rhs`, the feature that takes its meaning; "" passes it up whole.
+    links: tuple[str, ...] = ()  # For each of `rhs`, the feature that takes its meaning; "" passes it up.
     word: str = ""
     features: Features = NO_FEATURES  # The values that the rule itself assigns.
     uses: float = 1.0

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from .attribution import evidence
-from .model import Model
+from .model import ROOT, Model
 
 Production = tuple[int, str]  # A left-hand and a right-hand side.
 Slot = tuple[Production, int]  # A place in a right-hand side.
@@ -42,7 +42,7 @@ def _gain(
     """In the log posterior. The whole gains a rule of two symbols, which leads to the subclass."""
     whole = next(iter(subclass))[0]
     rest = [count for body, count in model.rules[whole].counted() if (whole, body) not in subclass]
-    if not rest:
+    if not rest or whole == ROOT:  # A whole sentence fills no slot, so the slots do not show all of its uses.
         return 0.0
     own = [counts[rule] for rule in subclass]
     elsewhere = sum(own) - sum(each.total() for each in fillers.values() if each.keys() <= subclass)

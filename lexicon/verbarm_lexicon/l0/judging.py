@@ -4,20 +4,25 @@ It assumes that a sentence describes one figure, then another, and says how they
 words do which job, what they mean, where the descriptions divide, and what a word's position implies.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Generic, TypeVar
+from os import PathLike
+from pathlib import Path
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 from scipy.special import softmax
 
+from ..files import Format
 from ..grammar import Grammar, GrammarError, learn_grammar, words_of
+from ..grammar.storage import record_of, rule_of
 from ..spatial.network import Network, train
 from ..spatial.outlines import Floats, SpatialError
 from .phrases import Cue, Words, fit_divides, gap_scores
 from .pictures import Figure, Seen, see
 
+FORMAT = Format("verbarm-judge", 1, "judge", SpatialError)
 ROUNDS = 5  # Of guessing which figures were meant, and learning the words again from the guesses.
 SURE_ROUNDS = 3
 ROUND_STEPS, SURE_STEPS = 300, 1500
@@ -49,6 +54,25 @@ class Meanings(Generic[Key]):
         columns = [self.numbers[key] for key in keys]
         return np.asarray((self.network(cells)[:, columns] + FLOOR) / self.usual[columns])
 
+    def stored(self) -> dict[str, Any]:
+        """As JSON."""
+        words = [
+            (key, float(self.usual[at]), float(self.information[key])) for key, at in self.numbers.items()
+        ]
+        return {"words": words, "layers": self.network.stored()}
+
+    @classmethod
+    def restored(cls, record: Mapping[str, Any]) -> Self:
+        """The reverse."""
+        names, usual, information = zip(*record["words"], strict=True)
+        keys: list[Any] = [tuple(name) if isinstance(name, list) else name for name in names]
+        return cls(
+            {key: at for at, key in enumerate(keys)},
+            Network.restored(record["layers"], len(keys)),
+            np.array(usual, float),
+            dict(zip(keys, map(float, information), strict=True)),
+        )
+
 
 @dataclass(frozen=True, repr=False)
 class Judge:
@@ -64,7 +88,7 @@ class Judge:
 
     def is_true(self, picture: Sequence[Figure], sentence: str) -> bool:
         """Whether some two figures are as the sentence says. What is not a sentence is not true."""
-        words, seen = _words(sentence), see(picture)
+        words, seen = sentence_of(sentence), see(picture)
         if strange := [word for word in words if word not in self.descriptions.numbers]:
             raise SpatialError(f'The word "{strange[0][:60]}" was in none of the examples.')
         if self.grammar and not self.grammar.parse(words):
@@ -78,13 +102,34 @@ class Judge:
         related = self.relations.fit([relation], seen.relations)[:, 0] > FITS
         return bool((fits[first, :divide].all(1) & fits[second, divide:].all(1) & related).any())
 
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write it as JSON, atomically."""
+        meanings = {"descriptions": self.descriptions.stored(), "relations": self.relations.stored()}
+        divides = ((*cue, weight) for cue, weight in self.divides.items())
+        rules = map(record_of, self.grammar.rules if self.grammar else ())
+        FORMAT.write(Path(path), meanings, {"divides": divides, "rules": rules})
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> "Judge":
+        """Read a file that `save` wrote."""
+
+        def build(document: dict[str, Any]) -> "Judge":
+            return cls(
+                Meanings.restored(document["descriptions"]),
+                Meanings.restored(document["relations"]),
+                {(before, after): float(weight) for before, after, weight in document["divides"]},
+                Grammar(map(rule_of, document["rules"])) if document["rules"] else None,
+            )
+
+        return FORMAT.read(Path(path), build)
+
 
 def learn_l0(examples: Iterable[tuple[Sequence[Figure], str]], *, seed: int = 0) -> Judge:
     """Learn from pairs of a picture and a sentence that is true of it, in any one language."""
     pairs = list(islice(examples, MAX_EXAMPLES + 1))
     if not MIN_EXAMPLES <= len(pairs) <= MAX_EXAMPLES:
         raise SpatialError(f"Learning takes {MIN_EXAMPLES} to {MAX_EXAMPLES:,} examples.")
-    sentences = [_words(sentence) for _, sentence in pairs]
+    sentences = [sentence_of(sentence) for _, sentence in pairs]
     if (vocabulary := len(set().union(*sentences))) > MAX_VOCABULARY:
         raise SpatialError(f"The examples may have {MAX_VOCABULARY} different words, not {vocabulary:,}.")
     pictures, rng = [see(picture) for picture, _ in pairs], np.random.default_rng(seed)
@@ -176,7 +221,8 @@ def _grammar(sentences: Sequence[Words], seed: int) -> Grammar | None:
     return grammar if np.mean(parsed) >= COVERAGE else None
 
 
-def _words(sentence: str) -> Words:
+def sentence_of(sentence: str) -> Words:
+    """A sentence's words, checked."""
     try:
         words = words_of(sentence)
     except GrammarError as error:

@@ -1,23 +1,22 @@
 """A language's spatial terms: learning them, applying them, and their file."""
 
-import json
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from ..files import write_atomically
+from ..files import Format
 from .features import PER_VIEW, perceive
-from .network import BUFFERS, Network, train
+from .network import Network, train
 from .outlines import Floats, Movie, SpatialError
 
-FORMAT, VERSION = "verbarm-spatial", 1
-ATTENUATION = 0.07  # A term still holds where speakers choose it only one time in fifteen.
+FORMAT = Format("verbarm-spatial", 1, "spatial model", SpatialError)
+ATTENUATION = 0.3  # About three terms are true at once. One applies where it is said half this often.
 STEPS = 4000
-DECIMALS = 3  # Of a stored weight.
 MAX_TERMS, MAX_EXAMPLES = 200, 200_000
 
 
@@ -50,33 +49,28 @@ class SpatialModel:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write it as JSON, atomically."""
-        layers = [layer.astype(float).round(DECIMALS).tolist() for layer in self.network]
-        document = {"format": FORMAT, "version": VERSION, "terms": self.terms, "metadata": self.metadata}
-        text = json.dumps(document | {"layers": layers}, ensure_ascii=False, separators=(",", ":"))
-        try:
-            write_atomically(Path(path), text + "\n")
-        except OSError as error:
-            raise SpatialError(f'Cannot write the spatial model "{path}": {error.strerror}.') from error
+        fields = {"terms": self.terms, "metadata": self.metadata}
+        FORMAT.write(Path(path), fields, {"layers": self.network.stored()})
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> Self:
+    def load(cls, path: str | PathLike[str]) -> "SpatialModel":
         """Read a file that `save` wrote."""
-        try:
-            document = json.loads(Path(path).read_bytes())
-            if (document["format"], document["version"]) != (FORMAT, VERSION):
-                raise ValueError(f"this verbarm reads version {VERSION} of {FORMAT}")
+
+        def build(document: dict[str, Any]) -> "SpatialModel":
             terms = tuple(map(str, document["terms"]))
-            current, hidden, output = (np.array(layer, np.float32, ndmin=2) for layer in document["layers"])
-            found = (len(current) % PER_VIEW, len(hidden), output.shape)
-            if found != (1, BUFFERS * current.shape[1] + 1, (hidden.shape[1] + 1, len(terms))):
-                raise ValueError("its layers do not fit together")
-            if not all(np.isfinite(layer).all() for layer in (current, hidden, output)):
-                raise ValueError("a weight is not a number")
-            return cls(terms, Network(current, hidden, output), dict(document["metadata"]))
-        except OSError as error:
-            raise SpatialError(f'Cannot read the spatial model "{path}": {error.strerror}.') from error
-        except (KeyError, TypeError, ValueError, RecursionError) as error:
-            raise SpatialError(f'"{path}" is damaged or is not a spatial model: {error}.') from error
+            network = Network.restored(document["layers"], len(terms))
+            if len(network.current) % PER_VIEW != 1:
+                raise ValueError("its first layer does not fit the cells")
+            return cls(terms, network, dict(document["metadata"]))
+
+        return FORMAT.read(Path(path), build)
+
+
+def term_of(said: object) -> str | None:
+    """A term in lower case, with its spaces and accents in one form. None if nothing was said."""
+    if said is not None and not isinstance(said, str):
+        raise SpatialError(f"A term is some text, or None, not {said!r:.60}.")
+    return " ".join(unicodedata.normalize("NFKC", said or "").lower().split()) or None
 
 
 def learn_terms(
@@ -89,19 +83,17 @@ def learn_terms(
     """Learn from movies, each with one term that is true of it, or None if nothing was said.
 
     No example says that a term is false. Each is weak evidence against the terms that were not used, with
-    the weight `attenuation`: at 1, terms exclude each other; near 0, every term spreads everywhere.
+    at most the weight `attenuation`: at 1, terms exclude each other; near 0, every term spreads everywhere.
     """
     if not 0 < attenuation <= 1 or steps < 1:
         raise SpatialError(f"Need 0 < attenuation ≤ 1 and steps ≥ 1, not {attenuation} and {steps}.")
     movies: list[Movie] = []
     said = []
     for movie, term in examples:
-        if not (term is None or (isinstance(term, str) and term.strip())):
-            raise SpatialError(f"A term is some text, or None, not {term!r:.60}.")
         if len(movies) == MAX_EXAMPLES:
             raise SpatialError(f"There may be at most {MAX_EXAMPLES:,} examples.")
         movies.append(movie)
-        said.append(term and term.strip().lower())
+        said.append(term_of(term))
     _check(movies, None)
     return learn_from_cells(perceive(movies), said, attenuation=attenuation, steps=steps, seed=seed)
 
@@ -118,7 +110,7 @@ def learn_from_cells(
     terms = tuple(sorted({term for term in said if term}))
     if len(set(said)) < 2 or len(terms) > MAX_TERMS:
         raise SpatialError(f"The examples must contrast 2 to {MAX_TERMS} terms, but have {len(terms)}.")
-    heard = np.array([[term == each for term in terms] for each in said], np.float32)
+    heard = np.array([each or "" for each in said])[:, None] == terms
     return SpatialModel(terms, train(cells, heard, attenuation=attenuation, steps=steps, seed=seed))
 
 

@@ -4,7 +4,7 @@ cells → current → source, path (least, most, mean) and destination buffers �
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import expit
@@ -17,6 +17,7 @@ DECAY = 0.08  # Of the weights, so that a speaker's chance choices among true te
 BATCH = 192  # Examples in a step.
 RATE = 0.008  # Adam's first step size. It falls to nothing along a cosine.
 MOMENTUM, MEMORY = 0.9, 0.99  # Adam's two decay rates.
+DECIMALS = 4  # Of a stored weight.
 LEAST_SPREAD = 0.05  # A cell that hardly varies in training is not magnified beyond this.
 
 
@@ -31,10 +32,28 @@ class Network(NamedTuple):
         """Each term's activation (movies, terms), from 0 to 1, for cells (movies, frames, features)."""
         return self._forward(cells)[-1]
 
-    def gradient(self, cells: Floats, targets: Floats, weights: Floats) -> list[Floats]:
-        """Of the weighted cross-entropy, summed over movies and terms, for each layer."""
+    def stored(self) -> list[Any]:
+        """Its layers, as lists for a file."""
+        return [layer.astype(float).round(DECIMALS).tolist() for layer in self]
+
+    @classmethod
+    def restored(cls, layers: Sequence[Any], outputs: int) -> Self:
+        """The reverse of `stored`. Raises ValueError unless they make a network with this many outputs."""
+        current, hidden, output = (np.array(layer, np.float32, ndmin=2) for layer in layers)
+        if (len(hidden), output.shape) != (BUFFERS * current.shape[1] + 1, (hidden.shape[1] + 1, outputs)):
+            raise ValueError("its layers do not fit together")
+        if not all(np.isfinite(layer).all() for layer in (current, hidden, output)):
+            raise ValueError("a weight is not a number")
+        return cls(current, hidden, output)
+
+    def gradient(self, cells: Floats, heard: Floats, attenuation: float) -> list[Floats]:
+        """Of the cross-entropy for each layer, if a term is heard `attenuation` of the times that it is true.
+
+        So an unheard term is a weak negative, and the weaker the surer the network is that it was true.
+        """
         current, buffers, hidden, output = self._forward(cells)
-        at_output = weights * (output - targets)
+        doubt = attenuation * (1 - output) + 1e-4  # Never nothing, so that a sure mistake can be unlearned.
+        at_output = np.where(heard, output - 1, output * doubt / (1 - attenuation + doubt))
         at_hidden = at_output @ self.output[:-1].T * (hidden > 0)
         at_buffers = (at_hidden @ self.hidden[:-1].T).reshape(len(cells), BUFFERS, -1)
         if cells.shape[1] == 1:
@@ -70,7 +89,7 @@ def train(
 ) -> Network:
     """Fit movies' cells (frames, features) to the terms heard with them (movies, terms; 1 or 0).
 
-    A term that was not heard is an implicit negative, whose error counts only `attenuation` times.
+    A term that was not heard is an implicit negative, whose error counts at most `attenuation` times.
     """
     rng = np.random.default_rng(seed)
     every = np.concatenate(cells)
@@ -79,18 +98,16 @@ def train(
     groups = []  # Pictures and movies are kept apart, as a picture costs a twelfth as much.
     for length in np.unique(lengths):
         members = np.flatnonzero(lengths == length).tolist()
-        inputs, targets = (np.stack([cells[i] for i in members]) - mean) / spread, heard[members]
-        groups.append(
-            [each.astype(np.float32) for each in (inputs, targets, np.where(targets, 1, attenuation))]
-        )
+        inputs = (np.stack([cells[i] for i in members]) - mean) / spread
+        groups.append((inputs.astype(np.float32), heard[members]))
     sizes = ((len(mean), width), (BUFFERS * width, width), (width, heard.shape[1]))
     network = Network(*(rng.normal(0, (2 * n) ** -0.5, (n + 1, m)).astype(np.float32) for n, m in sizes))
     moments = [(np.zeros_like(layer), np.zeros_like(layer)) for layer in network]
     for step in range(1, steps + 1):
         gradients = []
-        for group in groups:
-            batch = rng.integers(len(group[0]), size=1 + BATCH * len(group[0]) // len(cells))
-            gradients.append(network.gradient(*(each[batch] for each in group)))
+        for inputs, said in groups:
+            batch = rng.integers(len(inputs), size=1 + BATCH * len(inputs) // len(cells))
+            gradients.append(network.gradient(inputs[batch], said[batch], attenuation))
         rate = float(RATE * (1 + np.cos(np.pi * step / steps)) / 2 * min(1, step * (1 - MEMORY)))
         for layer, (first, second), *parts in zip(network, moments, *gradients, strict=True):
             gradient = sum(parts)
