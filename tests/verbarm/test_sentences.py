@@ -1,6 +1,7 @@
 """Obeying sentences, learning verbs by instruction, and describing episodes."""
 
 import json
+import random
 import subprocess
 import sys
 
@@ -9,7 +10,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import verbarm
+from verbarm.scenes import load_scene
 from verbarm.sentences import grammars
+from verbarm.sentences.listening import Listener
 
 RED, BLUE, PINK, DRAWER, BUTTON = range(5)
 SCENE = """
@@ -58,6 +61,81 @@ def test_the_shipped_grammars_are_fresh(use):
 def test_word_order_says_what_goes_on_what(agent, sentences, upper, lower):
     poses = obeyed(agent, *sentences)[-1].recording.object_poses[-1]
     assert poses[upper, :3] - poses[lower, :3] == pytest.approx([0, 0, 0.05], abs=0.02)
+
+
+@pytest.mark.parametrize("use", grammars.OPTIONS)
+def test_the_shipped_grammars_parse_what_they_were_learned_from(use):
+    grammar = grammars.shipped("english", use)
+    assert [words for words, _ in grammars.corpus("english", use)[::12] if not grammar.parse(words)] == []
+
+
+@pytest.fixture(scope="module")
+def plan(agent):
+    """A sentence's actions in the scene `blocks`, which are not carried out."""
+    listener = Listener(agent.understanding, agent.conditions.schemas, None)
+    solids = load_scene("blocks", np.random.default_rng(0)).objects
+    names = [solid.name for solid in solids]
+
+    def planned(sentence):
+        reading, actions = listener.planner.plan(listener.read(sentence, names), solids, None)
+        things = [(each.target, each.destination, each.landmark) for each in actions]
+        steps = [
+            " ".join([each.clause.command, *(names[at].split()[0] for at in roles if at is not None)])
+            for each, roles in zip(actions, things, strict=True)
+        ]
+        return ", ".join(steps) + "".join(f" [{words}]" for words in reading.passed_over)
+
+    return planned
+
+
+@pytest.mark.parametrize(
+    ("sentence", "steps"),
+    [
+        ("Could you pick up the pink block for me?", "pick up pink [for me]"),
+        ("put red block on top of blue block", "put down red blue"),
+        ("push the block on the left to the right", "push right red"),
+        ("move the red block closer to the blue block", "slide red blue"),
+        ("lift the block farthest from the drawer", "lift pink"),
+        ("lift the block closest to me", "lift red"),
+        ("touch all the blocks", "touch red, touch blue, touch pink"),
+        ("touch everything", "touch red, touch blue, touch pink"),
+        ("touch the pink block, then the red block", "touch pink, touch red"),
+        ("push the red and blue blocks left", "push left red, push left blue"),
+        ("put the red and pink blocks in the drawer", "put down red drawer, put down pink drawer"),
+        ("push the red block left and the blue block right", "push left red, push right blue"),
+        ("gently push the red block left, then right", "push left gently red, push right gently red"),
+        ("lift and drop the red block", "lift red, drop red"),
+        ("before you lift the red block, open the drawer", "pull drawer, lift red"),
+        ("after you open the drawer, lift the red block", "pull drawer, lift red"),
+        ("open the drawer before you lift the red block", "pull drawer, lift red"),
+        ("lift the red block, but first open the drawer", "pull drawer, lift red"),
+        ("open the drawer first, then lift the red block", "pull drawer, lift red"),
+        ("lift the red block after you touch it", "touch red, lift red"),
+        ("keep tapping the red block", "tap repeatedly red"),
+        ("rotate the red block by 90 degrees", "turn red [90 degrees]"),
+        ("open the drawer a little", "pull drawer [a little]"),
+        ("flip the red block", "turn red"),
+        ("move the red block into the drawer", "put down red drawer"),
+        ("let go", "drop"),
+    ],
+)
+def test_a_sentence_is_read_as_it_is_meant(plan, sentence, steps):
+    assert plan(sentence) == steps
+
+
+def test_any_string_of_words_is_planned_or_refused_in_one_line(plan):
+    rng, sentences = random.Random(0), [words for words, _ in grammars.corpus("english", "commands")]
+    for _ in range(120):
+        first, second = rng.sample(sentences, 2)
+        try:
+            plan(" ".join([*first[: rng.randrange(8)], *rng.choice([[], ["ünk"], ["7"]]), *second[-5:]]))
+        except verbarm.InputError as error:
+            assert "\n" not in str(error)
+
+
+def test_a_list_of_objects_is_carried_out_one_by_one(agent):
+    episodes = obeyed(agent, "slide the pink block and the red block to the right")
+    assert max(shift(episodes, PINK)[1], shift(episodes, RED)[1]) < -0.04
 
 
 def test_each_direction_goes_with_its_own_clause(agent):
@@ -147,6 +225,24 @@ def test_a_taught_verb_can_be_used_in_a_sentence(agent):
         ("red the lift block", "Cannot make sense"),
         ("put the red block on the red block", "itself"),
         ("put the red block next to the blue block", "only on or in"),
+        ("push the red block next to the blue one", "slides a thing in a direction"),
+        ("move the red block next to the blue one", "next to the blue one"),
+        ("push the red block off the table", "off the table"),
+        ("lift the block that isn't red", "negates"),
+        ("lift the non-red block", "negates"),
+        ("almost touch the red block", '"almost"'),
+        ("pretend to lift the red block", '"pretend"'),
+        ("did you lift the red block?", '"did"'),
+        ("lift the red block and smash it", '"smash"'),
+        ("rotate the red block 180 degrees", "amount"),
+        ("tap the red block three times", "amount"),
+        ("lift the cyan block", "any of.*cyan"),
+        ("lift the wooden blocks", "wooden"),
+        ("lift both blocks", "fits 3"),
+        ("stack the blocks", "Say where"),
+        ("lift the red and blue blocks, then drop it", "Say which"),
+        ("touch red after you touch blue, then touch pink", "which step comes first"),
+        ("to open the drawer, pull the handle", "Cannot make sense"),
         ("lift the table", "table itself"),
         ("?!", "no words"),
         ("lift it and " * 14, "at most 40 words"),
@@ -192,6 +288,7 @@ def test_definitions_are_saved_and_build_on_each_other(agent, tmp_path):
     [
         ("to bob, rebob", "by itself"),
         ("to push, pull", "lexicon already"),
+        ("to double tap, tap then tap", "one word"),
         ("to red, push", "another use"),
         ("to tidy, put the red block in the drawer", "no object"),
         ("to fuss, smash then lift", "smash"),
@@ -206,7 +303,8 @@ def test_a_bad_definition_is_refused(agent, definition, message):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "[]", '{"format": "verbarm-definitions", "version": 1, "words": {"a": [1]}}']
+    "text",
+    ["", "[]", '{"format": "verbarm-definitions", "version": 1, "words": [{"word": "a", "steps": [1]}]}'],
 )
 def test_a_damaged_file_of_definitions_is_refused_by_name(tmp_path, text):
     (tmp_path / "mine.json").write_text(text)

@@ -1,16 +1,19 @@
 """What a sentence means: the grammar's features, sorted into clauses and the things that they refer to."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 Meaning = Mapping[str, str]
 MODIFIERS = ("dir", "manner", "repetition")  # Their values are words of the lexicon, as the verb's is.
-# A clause with `order` is done before the one that it follows, unless `than` makes it "after that".
-ORDER = frozenset({"order", "than"})
+ORDER = ("order", "than")  # `order` is before, after or first. With `than`: "after that", "but first".
+SIDEWAYS = frozenset({"left", "right", "away", "toward"})
 
 
 class Malformed(ValueError):
-    """The features do not make up a command. A learned grammar allows some readings that do not."""
+    """The features do not make up a command. A learned grammar allows some readings that do not.
+
+    If it has a message, that is for the user.
+    """
 
 
 @dataclass(frozen=True)
@@ -25,17 +28,27 @@ class Reference:
     it: str = ""  # Set if it is the object last spoken of.
     other: str = ""  # Set if it is not that object.
     any: str = ""  # Set if any object that fits will do.
+    plural: str = ""  # Set, as `all` or `both` may be, if every object that fits is meant.
+    all: str = ""
+    both: str = ""
     rel: str = ""
     where: "Reference | None" = None
+    also: "Reference | None" = None  # The next in a list of objects.
     text: str = ""  # As it was said, for messages.
 
     def __str__(self) -> str:
         return self.text
 
     def __iter__(self) -> Iterator["Reference"]:
-        """Itself, and the landmarks that it is found by."""
+        """Itself, the landmarks that it is found by, and the rest of its list."""
         yield self
         yield from self.where or ()
+        yield from self.also or ()
+
+    @property
+    def several(self) -> bool:
+        """Whether it means every object that fits."""
+        return bool(self.plural or self.all or self.both)
 
 
 @dataclass(frozen=True)
@@ -63,12 +76,15 @@ class Reading:
     defines: str = ""
     passed_over: tuple[str, ...] = ()
 
+    @property
+    def references(self) -> list[Reference]:
+        """Every description of an object in it."""
+        return [each for clause in self.clauses for role in (clause.obj, clause.to) for each in role or ()]
+
 
 def reading_of(meaning: Meaning, passed_over: tuple[str, ...] = ()) -> Reading:
     """Raises Malformed if any feature has no place."""
     own, roles = _sorted(meaning)
-    if own.keys() & ORDER:
-        raise Malformed
     if "name" not in own:
         return Reading(_clauses(meaning), passed_over=passed_over)
     if own.keys() != {"name"} or roles.keys() != {"means"}:
@@ -89,36 +105,63 @@ def _sorted(meaning: Meaning) -> tuple[dict[str, str], dict[str, dict[str, str]]
 
 
 def _clauses(meaning: Meaning) -> tuple[Clause, ...]:
-    own, roles = _sorted(meaning)
-    for name in ORDER:
-        own.pop(name, None)
+    """In the order in which they are to be done."""
+    clauses, orders = list[Clause](), list[str]()
+    while meaning:
+        own, roles = _sorted(meaning)
+        order, than = (own.pop(name, "") for name in ORDER)
+        meaning = roles.pop("then", {})
+        clauses.append(_clause(own, roles, clauses[-1] if clauses else None, last=not meaning))
+        orders.append(f"{order} {than}".strip())
+    if orders in (["before"], ["after"]) or "first" in orders[1:]:
+        raise Malformed
+    if orders[0] != "before" and not {"after", "first but"} & {*orders[1:]}:
+        return tuple(clauses)
+    if len(clauses) > 2:
+        raise Malformed("It is not clear which step comes first. Give them in the order in which to do them.")
+    later, earlier = clauses
+    if earlier.obj and earlier.obj.it and later.obj and not later.obj.it:  # "Lift the box after you tap it."
+        return replace(earlier, obj=later.obj), replace(later, obj=earlier.obj)
+    return earlier, later
+
+
+def _clause(
+    own: dict[str, str], roles: dict[str, dict[str, str]], previous: Clause | None, *, last: bool
+) -> Clause:
     if own.pop("moves", None):  # A verb such as "open" is said only of what has a handle.
         roles["obj"] = roles.get("obj", {"it": "it", "text": "it"}) | {"part": "handle"}
+    if roles.keys() - {"obj", "to", "lamp"} or own.keys() - {"verb", "axis", "switch", *MODIFIERS}:
+        raise Malformed
+    obj = _reference(roles["obj"], place=False) if "obj" in roles else None
+    to = _reference(roles["to"], place=True) if "to" in roles else None
+    if previous and own.keys() == {"dir"} and not to:  # "Push it left, then right" leaves out the verb.
+        if own["dir"] not in SIDEWAYS or not SIDEWAYS & {*previous.modifiers}:
+            raise Malformed
+        kept = (each for each in previous.modifiers if each not in SIDEWAYS)
+        return replace(previous, modifiers=(own["dir"], *kept), obj=obj)
+    points_out = obj and not (last or own or to or previous)
+    if not ("verb" in own or ("switch" in own and obj and "dir" not in own) or points_out):
+        raise Malformed
     modifiers = tuple(own.pop(name) for name in MODIFIERS if name in own)
-    if own.keys() - {"verb", "axis", "switch"} or roles.keys() - {"obj", "to", "lamp", "then"}:
-        raise Malformed
-    obj, to = (
-        _reference(roles[name], place=name == "to") if name in roles else None for name in ("obj", "to")
-    )
-    points_out = obj and "then" in roles and not (own or modifiers or to)
-    if not ("verb" in own or ("switch" in own and obj and "dir" not in meaning) or points_out):
-        raise Malformed
-    clause = Clause(modifiers=modifiers, obj=obj, to=to, **own)
-    if "then" not in roles:
-        return (clause,)
-    following, *rest = _clauses(roles["then"])
-    goes_first = roles["then"].keys() & ORDER == {"order"}
-    return (following, clause, *rest) if goes_first else (clause, following, *rest)
+    return Clause(modifiers=modifiers, obj=obj, to=to, **own)
 
 
 def _reference(meaning: Meaning, *, place: bool) -> Reference:
     own, roles = _sorted(meaning)
-    known = {field.name for field in fields(Reference)} - {"where"}
     if (
-        own.keys() - known
-        or roles.keys() - {"where"}
+        own.keys() - {field.name for field in fields(Reference) if field.default == ""}
+        or roles.keys() - ({"where"} if place else {"where", "also"})
         or ("rel" in own) != place
+        or ("it" in own and "also" in roles)
         or not own.keys() - {"rel", "text"}
     ):
         raise Malformed
-    return Reference(**own, where=_reference(roles["where"], place=True) if roles else None)
+    where = _reference(roles["where"], place=True) if "where" in roles else None
+    also = _reference(roles["also"], place=False) if "also" in roles else None
+    if (
+        also and (also.plural or also.also) and "kind" not in own
+    ):  # "The red and blue blocks" are one of each.
+        if also.plural:
+            also = replace(also, plural="", all="all")
+        own |= {"kind": also.kind, "all": also.all}
+    return Reference(**own, where=where, also=also)

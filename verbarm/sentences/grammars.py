@@ -8,7 +8,7 @@ import hashlib
 import json
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import verbarm_assets
 from verbarm.errors import InputError
@@ -20,6 +20,15 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "commands": {"prior_weight": 3.0, "tries": 1, "beam": 1, "lookahead": 0},
     "descriptions": {},
 }
+
+
+class Asides(NamedTuple):
+    """Words that may be passed over, and some that may not. A phrase counts as a word."""
+
+    idle: tuple[str, ...]  # They change no command: "please", "thank you", and the articles.
+    articles: tuple[str, ...]  # An unknown word after one may be an adjective.
+    extents: tuple[str, ...]  # "A little", "over". They are reported wherever they give no feature.
+    amounts: tuple[str, ...]  # "Three", "cm". They are refused.
 
 
 def has_grammar(language: str) -> bool:
@@ -35,6 +44,14 @@ def shipped(language: str, use: str) -> Grammar:
     return Grammar.load(FOLDER / f"{language}-{use}.json")
 
 
+@cache
+def asides_of(language: str) -> Asides:
+    """Those of a language that has a grammar."""
+    rows = table(language, "asides")
+    uses = (("aside", "article"), ("article",), ("extent",), ("amount",))
+    return Asides(*(tuple(row["words"] for row in rows if row["use"] in each) for each in uses))
+
+
 def table(language: str, name: str) -> list[dict[str, str]]:
     """The rows of one of a language's data files."""
     with _path(language, name).open(encoding="utf-8", newline="") as file:
@@ -43,10 +60,9 @@ def table(language: str, name: str) -> list[dict[str, str]]:
 
 def corpus(language: str, use: str) -> list[tuple[list[str], dict[str, str]]]:
     """The words of each sentence, with its meaning."""
-    return [
-        (row["sentence"].split(), dict(each.split("=") for each in row["meaning"].split(", ")))
-        for row in table(language, use)
-    ]
+    from verbarm.sentences.samples import read_samples
+
+    return [(sentence.split(), meaning) for sentence, meaning in read_samples(_path(language, use))]
 
 
 def inputs_hash(language: str, use: str) -> str:

@@ -11,7 +11,8 @@ from verbarm.episode import Episode
 from verbarm.errors import InputError
 from verbarm.schemas import Schemas
 from verbarm.sentences.clauses import Clause, Reading, Reference
-from verbarm.sentences.grammars import has_grammar, shipped
+from verbarm.sentences.composing import Composer, with_defined
+from verbarm.sentences.grammars import has_grammar
 from verbarm.sentences.instruction import Definitions
 from verbarm.sentences.places import delivered
 from verbarm.sentences.planning import Planner
@@ -36,14 +37,7 @@ class Listener:
         words = self._understanding
         if not has_grammar(words.language):
             words.parse(sentence)  # Only bare commands are known, and the lexicon says why this is none.
-        grammar, known = shipped(words.language, "commands"), words.lexicon.words
-        found = readings(sentence, grammar, known[0], self.definitions, names)
-        if found[0].passed_over and not found[0].defines and not _references(found[0]):
-            # Too little is left to go on: the unknown word may well have been the object.
-            raise InputError(
-                f'Cannot place the word "{found[0].passed_over[0]}", and the sentence names no object.'
-            )
-        return found
+        return readings(sentence, words.language, words.lexicon.words[0], self.definitions, names)
 
     def learn(self, reading: Reading) -> None:
         """Take in a definition."""
@@ -63,9 +57,8 @@ class Listener:
         """The defined word that an episode carried out. It fails unless every step had its effect."""
         for word in self.definitions:
             if self.definitions.schema_name(word) == episode.goal["schema"]:
-                episode.failure = episode.failure or self.definitions.shortfall(
-                    word, episode.trace, episode.recording, self._understanding, self.schemas
-                )
+                composer = Composer(word, self.definitions, self._understanding, self.schemas)
+                episode.failure = episode.failure or composer.shortfall(episode.trace, episode.recording)
                 return word
         return None
 
@@ -93,8 +86,8 @@ class Listener:
         kinds_, colours = (
             {getattr(each, name) for each in things} - {"", "thing"} for name in ("kind", "colour")
         )
-        places = [each for each in things if each.rel]
-        return bool(len(kinds_) > 1 or len(colours) > 1 or places or any(each.other for each in things))
+        several = any(each.rel or each.other or each.several or each.also for each in things)
+        return len(kinds_) > 1 or len(colours) > 1 or several
 
     def to_stage(self, reading: Reading, given: SceneObject | None, rng: np.random.Generator) -> SceneObject:
         """The one object for a bare table: as given, as described, or one that suits the verb."""
@@ -117,12 +110,11 @@ class Listener:
         return [command for each in parts for command in each]
 
     def _adopt(self, definitions: Definitions) -> None:
-        self.schemas = definitions.with_schemas(self._given, self._understanding)
+        self.schemas = with_defined(self._given, definitions, self._understanding)
         self.definitions = definitions
         self.planner = Planner(self._understanding, definitions, self.schemas)
 
 
 def _references(reading: Reading) -> list[Reference]:
     """Every description of an object in it, other than "it" and the table."""
-    roles = (role for clause in reading.clauses for role in (clause.obj, clause.to) if role)
-    return [each for role in roles for each in role if (each.part or not each.it) and each.kind != TABLE.kind]
+    return [each for each in reading.references if (each.part or not each.it) and each.kind != TABLE.kind]

@@ -65,7 +65,7 @@ def obey(
                 partial(goal_for, action), chooser, target, action.destination, any_posture=bool(clause.verb)
             )
         put_into_words(episode, clause)
-        episode.passed_over = reading.passed_over
+        episode.passed_over = reading.passed_over + episode.passed_over
         listener.judge_delivery(episode, clause)
         episodes.append(episode)
         if not episode.succeeded:

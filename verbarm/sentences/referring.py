@@ -3,10 +3,13 @@
 import math
 from collections.abc import Callable, Collection, Sequence
 
+import numpy as np
+
 import verbarm_assets
 from verbarm.errors import InputError, unknown
 from verbarm.sentences.clauses import Reference
 from verbarm.sentences.places import holds
+from verbarm.space.viewing import points_of
 from verbarm_sim.appearance import is_drawer
 from verbarm_sim.hulls import sides
 from verbarm_sim.objects import COLOURS, SceneObject, kinds
@@ -24,10 +27,11 @@ EXTREMES: dict[str, Callable[[Solid], float]] = {
     "highest": lambda solid: solid.position[2],
     "lowest": lambda solid: -solid.position[2],
 }
+DISTANCES = {"nearest": -1, "farthest": 1}  # Relations that pick out an extreme, and its sign.
 
 
-class Ambiguous(InputError):
-    """Several objects fit. No other reading of the sentence should be tried in its place."""
+class Refusal(InputError):
+    """A reading makes sense but cannot be obeyed, as when several objects fit. No other should replace it."""
 
 
 def referent(
@@ -36,11 +40,28 @@ def referent(
     """The one object that fits. `focus` was last spoken of; those in `but` are a last resort."""
     fitting = _fitting(reference, solids, focus)
     fitting = [number for number in fitting if number not in but] or fitting
-    if reference.any:
+    if reference.any and not reference.several:
         fitting = sorted(fitting, key=lambda number: solids[number].fixed)[:1]
     if len(fitting) > 1:
-        raise Ambiguous(f'"{reference}" could be any of: {_names(fitting, solids)}.')
+        raise Refusal(f'"{reference}" could be any of: {_names(fitting, solids)}.')
     return fitting[0]
+
+
+def referents(
+    reference: Reference, solids: Sequence[Solid], focus: int | None, but: Collection[int] = ()
+) -> list[int]:
+    """As `referent`, where a plural or a list may give several."""
+    if reference.several:
+        found = _fitting(reference, solids, focus)
+        if reference.kind in ("", "thing") and not reference.colour:
+            found = _loose(found, solids)
+        if (reference.both and len(found) != 2) or (not reference.all and len(found) < 2):
+            raise Refusal(f'"{reference}" fits {len(found)}: {_names(found, solids)}.')
+        found = [number for number in found if number not in but] or found
+    else:
+        found = [referent(reference, solids, focus, but)]
+    rest = referents(reference.also, solids, found[-1], [*but, *found]) if reference.also else []
+    return list(dict.fromkeys([*found, *rest]))
 
 
 def imagined(reference: Reference) -> SceneObject:
@@ -64,22 +85,14 @@ def _fitting(reference: Reference, solids: Sequence[Solid], focus: int | None) -
     else:
         fitting = _looking_right(reference, solids, focus)
     if fitting and (where := reference.where):
-        landmarks = _fitting(where, solids, focus)
-        fitting = [
-            number
-            for number in fitting
-            if any(
-                each != number and holds(where.rel, solids[number], (*solids, TABLE)[each])
-                for each in landmarks
-            )
-        ]
+        fitting = _placed(fitting, where, solids, focus)
     if not fitting:
         raise InputError(
             f'Nothing here {"with a handle " * bool(reference.part)}fits "{reference}".'
             f" The objects are: {_names(range(len(solids)), solids)}."
         )
     if reference.kind in ("", "thing") and (reference.size or reference.side):  # "The big one" is no fixture.
-        fitting = [number for number in fitting if not solids[number].fixed] or fitting
+        fitting = _loose(fitting, solids)
     if reference.size:
         sign = 1 if reference.size == "large" else -1
         fitting = _most(
@@ -95,6 +108,35 @@ def _fitting(reference: Reference, solids: Sequence[Solid], focus: int | None) -
             ALIKE_IN_PLACE,
         )
     return fitting
+
+
+def _placed(
+    numbers: Sequence[int], where: Reference, solids: Sequence[Solid], focus: int | None
+) -> list[int]:
+    """Those that stand as `where` says."""
+    every = (*solids, TABLE)
+    if where.rel not in DISTANCES:
+        landmarks = _fitting(where, solids, focus)
+        return [
+            number
+            for number in numbers
+            if any(each != number and holds(where.rel, solids[number], every[each]) for each in landmarks)
+        ]
+    landmark = referent(where, solids, focus)
+    others = _loose([number for number in numbers if number != landmark], solids)
+    sign = DISTANCES[where.rel]
+    return others and _most(others, lambda n: sign * _distance(solids[n], every[landmark]), ALIKE_IN_PLACE)
+
+
+def _distance(solid: Solid, landmark: Solid) -> float:
+    """From its middle to the landmark's bounding box, in metres."""
+    middle, corners = points_of(solid).mean(0), points_of(landmark)
+    return math.dist(middle, np.clip(middle, corners.min(0), corners.max(0)))
+
+
+def _loose(numbers: list[int], solids: Sequence[Solid]) -> list[int]:
+    """Those that are not fixed to the table, if there are any."""
+    return [number for number in numbers if not solids[number].fixed] or numbers
 
 
 def _looking_right(reference: Reference, solids: Sequence[Solid], focus: int | None) -> list[int]:
