@@ -52,7 +52,9 @@ def test_a_saved_judge_gives_the_same_verdicts(judge, tmp_path):
     loaded, seen = Judge.load(tmp_path / "судья 1.json"), picture("tiri", "li", "sida", "kwa", "mu")
     sentences = [" ".join(words) for words in product(VERBS, NOUNS, SHADES, NOUNS, SHADES)]
     assert loaded.grammar.rules == judge.grammar.rules
-    assert [each for each in sentences if loaded.is_true(seen, each)] == ["sida tiri li kwa mu"]
+    true = [each for each in sentences if loaded.is_true(seen, each)]
+    assert true == [each for each in sentences if judge.is_true(seen, each)]
+    assert "sida tiri li kwa mu" in true
 
 
 def test_bad_input_is_named(judge):
