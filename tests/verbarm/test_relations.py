@@ -104,7 +104,7 @@ def test_movies_are_read_whatever_their_case_spacing_and_encoding(tmp_path):
     rng, path = np.random.default_rng(0), tmp_path / "мои movies.jsonl"
     for encoding in ("utf-8", "utf-8-sig", "utf-16"):
         corners = SQUARE * rng.uniform(0.1, 9) + rng.normal(size=2)
-        line = {"Trajector": corners.tolist(), "landmark": SQUARE.tolist(), "TERM": " U\u0308ber ", "id": 1}
+        line = {"Trajector": corners.tolist(), "landmark": SQUARE.tolist(), "TERM": " U\u0308ber. ", "id": 1}
         path.write_text(f"\r\n{json.dumps(line, ensure_ascii=False)}\r\n", encoding)
         ((movie, term),) = read_movies(path)
         assert (movie.trajector.ravel().tolist(), term) == ((corners @ [1, 1j]).tolist(), "über")

@@ -1,5 +1,6 @@
 """Users' own movies and pictures, as JSON Lines: one object to a line."""
 
+import io
 import json
 from collections.abc import Callable
 from difflib import get_close_matches
@@ -53,7 +54,7 @@ def _fields(record: Any, *required: str, **defaults: object) -> dict[str, Any]:
 
 def _read(path: Path, item: Callable[[Any], Item]) -> list[Item]:
     items = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(io.StringIO(read_text(path), newline=None), 1):
         try:
             if line.strip():
                 items.append(item(json.loads(line)))

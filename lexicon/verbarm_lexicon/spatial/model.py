@@ -70,7 +70,7 @@ def term_of(said: object) -> str | None:
     """A term in lower case, with its spaces and accents in one form. None if nothing was said."""
     if said is not None and not isinstance(said, str):
         raise SpatialError(f"A term is some text, or None, not {said!r:.60}.")
-    return " ".join(unicodedata.normalize("NFKC", said or "").lower().split()) or None
+    return " ".join(unicodedata.normalize("NFKC", said or "").lower().strip(" .").split()) or None
 
 
 def learn_terms(
