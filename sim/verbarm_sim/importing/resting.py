@@ -87,7 +87,7 @@ def lowered_onto(solid: Solid, support: Solid) -> Solid:
         # The least drop that leaves some point inside both pieces.
         planes = np.block([[ours, ours[:, 2:]], [theirs, np.zeros((len(theirs), 1))]])
         meeting = linprog([0, 0, 0, 1], planes, np.hstack([our_offsets, their_offsets]), bounds=(None, None))
-        if meeting.success:
+        if meeting.x is not None:  # Or else one passes beside the other.
             drop = min(drop, meeting.x[3])
     return replace(solid, position=plain(solid.position - drop * Z))
 

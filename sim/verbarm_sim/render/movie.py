@@ -59,7 +59,8 @@ def save_movie(
         raise ValueError(f"An MP4's width and height must be even, such as (640, 480), not {size}.")
     size = size[0] * (2 if beside else 1), size[1]
     count = math.ceil(round(recording.time[-1] * fps / speed, 6)) + 1
-    if count > (most := min(MOST_FRAMES, GIF_PIXELS // math.prod(size) if write is _write_gif else math.inf)):
+    most = min(MOST_FRAMES, GIF_PIXELS // math.prod(size)) if write is _write_gif else MOST_FRAMES
+    if count > most:
         raise ValueError(
             f"Its {count:,} frames are past the limit of {most:,} for a {path.suffix} of this size. "
             "Lower `fps` or raise `speed`."
