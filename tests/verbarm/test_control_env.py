@@ -127,7 +127,7 @@ def test_users_objects_are_not_told_what_their_shapes_rule_out(tmp_path):
     can, narrow, wide = (tmp_path / f"{name}.stl" for name in ("can", "narrow", "wide"))
     trimesh.creation.cylinder(0.028, 0.075).export(can)
     trimesh.creation.box((0.15, 0.13, 0.12)).export(narrow)
-    trimesh.creation.box((0.15, 0.2, 0.12)).export(wide)
+    trimesh.creation.box((0.2, 0.15, 0.12)).export(wide)
     assert {"roll", "slide"} & set(Curriculum(objects=can).choices) == {"slide"}
     (tmp_path / "._can.stl").touch()  # As macOS leaves.
     assert Curriculum(objects=tmp_path) == Curriculum(objects=[can, narrow, wide])

@@ -83,6 +83,11 @@ def test_csv_has_a_row_for_each_response_and_for_each_scenario_without_one(copy,
     assert len(table) == len(copy) and list(table.label.dropna()) == ["empujar"]
 
 
+def test_a_set_without_its_labels_file_is_exported(copy, tmp_path):
+    copy.labels.path.unlink()
+    assert verbarm.export(copy, tmp_path / "out", format="csv").exported == len(copy)
+
+
 def test_video_folder_copies_whole_movies_and_films_the_rest(tmp_path):
     scenarios = verbarm.generate(3, tmp_path / "set", where="schema=touch aspect=once", camera="side", jobs=1)
     scenarios.add_labels({"sc000000": "boop"}, speaker="ann", source="person")

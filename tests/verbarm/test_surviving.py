@@ -10,8 +10,6 @@ import time
 import tracemalloc
 from contextlib import contextmanager, suppress
 
-import av
-import numpy as np
 import psutil
 import pytest
 
@@ -38,11 +36,6 @@ FUSSY = replace(verbarm.SCHEMAS["slide"], shortfall=never_enough)
 def contents(folder):
     """Every file and folder, hidden ones too."""
     return {str(path.relative_to(folder)): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
-
-
-def frames(path):
-    with av.open(path) as movie:
-        return np.array([frame.to_ndarray(format="gray") for frame in movie.decode(video=0)], np.int16)
 
 
 def held(folder):
@@ -227,12 +220,6 @@ def test_a_cluster_needs_none_of_the_users_files(tmp_path, cluster, monkeypatch)
         with pytest.raises(FileNotFoundError, match="another machine"):
             client.submit(open, str(tmp_path / "wedge.obj")).result()
         verbarm.generate(1, tmp_path / "there", where="schema=slide", cluster=client, **options)
-    # The process that compiles the renderer rounds a few pixels differently from those that load it.
-    movies = [tmp_path / each / "movies" / "sc000000.mp4" for each in ("here", "there")]
-    ours, theirs = (frames(movie) for movie in movies)
-    assert np.abs(ours - theirs).mean() < 0.5
-    for movie in movies:
-        movie.unlink()
     assert contents(tmp_path / "there") == contents(tmp_path / "here")
 
 

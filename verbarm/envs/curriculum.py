@@ -21,14 +21,13 @@ from verbarm.sets.sampling import generator_for
 from verbarm.staging import stage
 from verbarm_sim.appearance import is_button, is_drawer, usual_grip
 from verbarm_sim.hulls import extent
-from verbarm_sim.objects import SceneObject, is_round, make
-from verbarm_sim.rotations import Y, unit
+from verbarm_sim.objects import STAND_SPAN, SceneObject, is_round, make
+from verbarm_sim.rotations import X, Y, unit
 from verbarm_sim.scene import Scene, Solid
 
 BENCHMARK = "suites/v1"
 TRAINING_SEEDS = 2**62  # The suites' seeds are this and above.
 DRAWS = 100  # Poses of one verb among which anything that it is ever posed with turns up.
-NARROWEST_ON_STAND = 0.165  # m. Under anything narrower, the posts leave no room for the hand.
 MOST_UNEVEN = 1.3  # A ball's farthest side over its nearest. No cylinder is below 1.41.
 _ALL_WAYS = unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if any(way)]))
 
@@ -75,7 +74,7 @@ def _is_ball(solid: Solid) -> bool:
 
 
 def _spans_a_stand(solid: Solid) -> bool:
-    return bool(2 * extent(solid.shapes, Y) >= NARROWEST_ON_STAND)
+    return bool(2 * extent(solid.shapes, np.array([X, Y])).max() >= STAND_SPAN)
 
 
 def _example(wanted: SceneObject) -> Solid:

@@ -17,19 +17,15 @@ class Label:
 
 
 class Responses:
-    """An indexed copy of `labels.sqlite` in a temporary file, of one language or of all."""
+    """One language's, or all, in a temporary copy of `labels.sqlite`."""
 
     def __init__(self, store: LabelStore, language: str | None) -> None:
         self._copy = sqlite3.connect("")
+        with store.transaction() as database:
+            database.commit()  # A backup would wait for ever on tables that were only just made.
+            database.backup(self._copy)
         self._copy.row_factory = sqlite3.Row
-        self._copy.execute("ATTACH ? AS stored", (str(store.path.absolute()),))
-        self._copy.execute(
-            "CREATE TABLE kept AS SELECT * FROM stored.responses WHERE language = coalesce(?, language)"
-            " ORDER BY rowid",
-            (language,),
-        )
-        self._copy.execute("DETACH stored")
-        self._copy.execute("CREATE INDEX by_scenario ON kept (scenario)")
+        self._language = language
 
     def close(self) -> None:
         """Delete the copy."""
@@ -37,8 +33,10 @@ class Responses:
 
     def to(self, scenario: str) -> list[dict[str, Any]]:
         """The responses to a scenario, in the order in which they were stored."""
-        query = "SELECT * FROM kept WHERE scenario = ? ORDER BY rowid"
-        return [dict(row) for row in self._copy.execute(query, (scenario,))]
+        query = (
+            "SELECT * FROM responses WHERE scenario = ? AND language = coalesce(?, language) ORDER BY rowid"
+        )
+        return [dict(row) for row in self._copy.execute(query, (scenario, self._language))]
 
     def label(self, scenario: str) -> Label | None:
         """Its commonest label. People outrank models, and the informant only stands in for everyone else."""

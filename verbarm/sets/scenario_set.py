@@ -15,7 +15,7 @@ from verbarm.errors import InputError, choose
 from verbarm.linking.features import FStruct
 from verbarm.sets import meshes
 from verbarm.sets.index import Lines
-from verbarm.sets.labels import INFORMANT, LabelStore
+from verbarm.sets.labels import SOURCES, LabelStore
 from verbarm_sim.recording import Recording
 from verbarm_xschemas import Firing
 
@@ -178,10 +178,7 @@ class ScenarioSet(Sequence[Scenario]):
                 raise InputError(f'{self.folder} has no scenario "{name}". An id looks like "sc000000".')
             if not isinstance(label, str) or not label.strip():
                 raise InputError(f"The label of {name} must be some words, not {label!r}.")
-        if speaker == INFORMANT:
-            raise InputError(f'The speaker "{INFORMANT}" is verbarm\'s own. Choose another name.')
-        source = choose("source", source, ("person", "model"))
-        self.labels.add(language.strip().casefold(), speaker, source, labels)
+        self.labels.add(language, speaker, choose("source", source, SOURCES), labels)
 
     @property
     def camera(self) -> dict[str, Any] | None:
@@ -198,6 +195,13 @@ class ScenarioSet(Sequence[Scenario]):
         """A (features, label) pair for each label that a successful scenario has in this language."""
         labels = self.labels.of(language)
         if not labels:
+            if waiting := sum(
+                bool(each.said) for each in self.labels.responses(language=language.casefold())
+            ):
+                raise InputError(
+                    f"{self.folder} has {waiting} {language} answers that await coding. Code them through"
+                    " `verbarm labels export`, or in the workbench's Data window."
+                )
             others = ", ".join(sorted({name for name, _, _, count in self.labels.counts() if count}))
             hint = f" Or name a language that it has: {others}." if others else ""
             raise InputError(f"{self.folder} has no {language} labels. `verbarm label` adds them.{hint}")

@@ -79,7 +79,7 @@ def info(scenarios: ScenarioSet | str | PathLike[str], *, check: bool = True) ->
         except InputError as error:
             found.damaged.append(str(error))
     try:
-        for row in scenarios.labels.counts() if scenarios.labels.path.exists() else ():
+        for row in scenarios.labels.counts():
             found.speakers.append(dict(zip(("language", "speaker", "source", "labels"), row, strict=True)))
         for language in dict.fromkeys(each["language"] for each in found.speakers):
             said = scenarios.labels.of(language).values()
