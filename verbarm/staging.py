@@ -9,7 +9,16 @@ from verbarm.errors import InputError
 from verbarm_sim.appearance import is_drawer
 from verbarm_sim.hulls import Hull
 from verbarm_sim.kinematics import SHOULDER
-from verbarm_sim.objects import STAND_HEIGHT, SceneObject, make, overlap, stand_under, standing, weighing
+from verbarm_sim.objects import (
+    STAND_HEIGHT,
+    SceneObject,
+    make,
+    overlap,
+    stand_turn,
+    stand_under,
+    standing,
+    weighing,
+)
 from verbarm_sim.planning import WORKSPACE
 from verbarm_sim.rotations import Array, Z, plain
 from verbarm_sim.scene import Scene, Solid
@@ -38,6 +47,8 @@ def stage(solid: Solid, wanted: SceneObject, rng: np.random.Generator, travel: A
         if wanted.on_stand or is_drawer(solid)
         else rng.uniform(-math.pi, math.pi)
     )
+    if wanted.on_stand:
+        yaw += stand_turn(solid, lying=bool(wanted.lying))
     if solid.slider and wanted.opened is not None:
         solid = replace(solid, slider=replace(solid.slider, start=wanted.opened * solid.slider.travel))
     placed = standing(

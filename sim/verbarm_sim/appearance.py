@@ -9,6 +9,7 @@ from verbarm_sim.rotations import X, Z, about, matrix
 from verbarm_sim.scene import Solid
 
 HAND_WIDTH = 0.09  # m. An object is large if its middle side is longer, and it is wider all round.
+BRANCHED_WIDTH = 0.12  # m. The same for an object of several hulls, which has narrower parts to take.
 FINGERTIP_WIDTH = 0.035  # m. An object whose longest side is shorter is tiny.
 ELONGATION = 2.5  # Longest side over middle side.
 HANDLE_HEIGHT = 0.12  # m. Anything lower leaves a wrapped hand no room above the table.
@@ -34,7 +35,8 @@ def handled(solid: Solid) -> Solid:
 def is_small(solid: Solid) -> bool:
     """Whether the hand can get round it."""
     part = handled(solid)
-    if sides(part)[1] < HAND_WIDTH:
+    branched = len(part.shapes) > 1 and part.shapes[0].mesh
+    if sides(part)[1] < (BRANCHED_WIDTH if branched else HAND_WIDTH):
         return True
     across = _LEVEL @ matrix(solid.orientation)  # A mug is tall and has a handle, but is narrow one way.
     return bool((extent(part.shapes, across) + extent(part.shapes, -across)).min() < HAND_WIDTH)

@@ -12,7 +12,7 @@ from typing import Any
 from verbarm_sim.recording import GRAVITY
 from verbarm_sim.rotations import IDENTITY, matrix
 from verbarm_sim.scene import Scene, Solid
-from verbarm_sim.shapes import Shape
+from verbarm_sim.shapes import MOST_PRIMITIVES, Shape
 from verbarm_sim.skeleton import Skeleton
 
 SOLVER_ITERATIONS = 30
@@ -33,7 +33,7 @@ ROLLING_RESISTANCE = 0.0015  # m. Without it a ball that is nudged never stops.
 SPRING_PRELOAD = 0.3  # N, beyond what holds a slider up against its own weight.
 RUNNER_FRICTION = 0.4  # Of a drawer.
 OWN_GROUP = (64, 63)  # The links meet Bullet's six groups. Not pairing them with each other saves 5%.
-MOST_PRIMITIVES = 16  # Bullet silently drops any more from one body. Hulls have no such limit.
+HULL_MARGIN = 0.001  # m that Bullet adds all round a hull, so each is made smaller by as much.
 FINGER_PAD = 0.004  # m. A soft fingertip resists twisting, so two of them can turn a bead.
 
 
@@ -227,6 +227,8 @@ class Physics:
         for number, shape in enumerate(shapes):
             assert shape.mesh
             points = shape.mesh.vertices @ matrix(shape.orientation).T + shape.position
+            middle, sides = (points.min(0) + points.max(0)) / 2, points.max(0) - points.min(0)
+            points = middle + (points - middle) * (1 - 2 * HULL_MARGIN / sides).clip(0.1)
             lines += [f"o hull{number}", *(f"v {x:.7f} {y:.7f} {z:.7f}" for x, y, z in points)]
             lines += [f"f {a} {b} {c}" for a, b, c in shape.mesh.faces + count + 1]
             count += len(points)

@@ -87,7 +87,7 @@ def assert_rests(solid, **options):
     recording = left_alone(solid, **options)
     first, last = Rotation.from_quat(recording.object_orientation[[0, -1]])
     assert (first.inv() * last).magnitude() < math.radians(2)
-    assert np.ptp(recording.object_position, axis=0).max() < 0.002
+    assert np.ptp(recording.object_position, axis=0).max() < 0.0005
 
 
 @pytest.mark.parametrize(("name", "kind"), [("a.obj", "obj"), ("a.stl", "stl"), ("A.STL", "stl_ascii")])
