@@ -5,7 +5,6 @@ python experiments/obeying.py [LANGUAGE ...] [--episodes 40] [--seed 301] [--job
 
 import argparse
 from collections import Counter
-from functools import cache
 from statistics import fmean
 from typing import NamedTuple
 
@@ -28,15 +27,10 @@ class Trial(NamedTuple):
     relabelled: bool  # The lexicon says this very command of what it did: the thesis's test (§8.1).
 
 
-@cache
-def speakers(language: str) -> tuple[verbarm.Agent, verbarm.Informant]:
-    return verbarm.Agent(language), verbarm.Informant(language)
-
-
 def trial(task: tuple[str, str, str, int]) -> Trial:
     """Obey a command with the verb. If an adverb is given, it is added to the bare verb."""
     language, verb, adverb, seed = task
-    agent, informant = speakers(language)
+    agent, informant = verbarm.Agent(language), verbarm.Informant(language)
     command, thing = pose(informant, verb, generator_for(seed, 1))
     if adverb:
         command = informant.vocabulary.spell(verb, [adverb])

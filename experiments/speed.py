@@ -15,6 +15,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -26,6 +27,7 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 import gymnasium
 import numpy as np
 import trimesh
+from time_workbench import timings
 
 import verbarm
 from verbarm.envs.rollout import roll_out
@@ -35,6 +37,7 @@ VERBARM = str(Path(sys.executable).with_name("verbarm"))
 PEERS = {"panda-gym": "panda", "meta-world": "metaworld", "adroit": "adroit"}
 MOVIE_SECONDS = 2.0
 COMMANDS = ("shove left", "pull", "pick up", "turn", "slap", "press", "lift", "poke")
+SENTENCE = ("put the red block on the blue one", "push the box left", "open the drawer", "turn on the lamp")
 SMALL = 100  # scenarios
 
 
@@ -186,6 +189,43 @@ def commands(folder: Path) -> None:
         row(work, f"{spent:.3f} s", f"{spent / bare:.1f}× importing numpy and pybullet")
 
 
+def sentences(seed: int) -> None:
+    agent = verbarm.Agent()
+    for work, clauses in {"A sentence": SENTENCE[:1], "A sentence of four steps": SENTENCE}.items():
+        with agent.open("blocks", seed=seed) as world:
+            sentence = ", then ".join(clauses)
+            world.check([sentence])  # Loads the grammar.
+            reading = timed(partial(world.check, [sentence]))[1]
+            episodes, spent = timed(partial(world.obey, sentence))
+        simulated = sum(each.recording.time[-1] for each in episodes)
+        row(work, f"{spent:.3f} s, {simulated / spent:.1f} s/s", f"read in {1000 * reading:.1f} ms")
+
+
+def reasoner(folder: Path, seed: int) -> None:
+    """A chain of five rules, among many facts."""
+    rules = [f"forall(x:Thing, y:Thing) r{n}(x,y) => r{n + 1}(y,x);" for n in range(5)]
+    for count in (100, 50_000):
+        triples = np.random.default_rng(seed).integers(count // 5, size=(count, 3)).tolist()
+        facts = [f"r{relation % (count // 20)}(E{a}, E{b});" for relation, a, b in triples]
+        path, query = folder / f"{count}.shruti", "r5(Bo, Ann)"
+        path.write_text("\n".join([*rules, *facts, "r0(Ann, Bo);"]))
+        loaded, loading = timed(partial(verbarm.Reasoner.load, path))
+        assert loaded.ask(query).answer == "yes"
+        asking = timed(partial(loaded.ask, query))[1]
+        whole = command_time(VERBARM, "reason", path, query, repeats=3)
+        row(
+            f"Reason over {count:,} facts",
+            f"{1000 * asking:.1f} ms",
+            f"load {loading:.2f} s, CLI {whole:.2f} s",
+        )
+
+
+def workbench(sets: list[Path]) -> None:
+    measured = [timings(each) for each in sets]
+    for step in measured[0]:
+        row(f"Workbench: {step}", ", ".join(f"{each[step]:.3f} s" for each in measured))
+
+
 def learning(folder: Path, source: Path, count: int, each: float) -> None:
     """The large set is repeated to `count` scenarios. Learning opens no recordings."""
     verbarm.label(source, jobs=1)
@@ -225,6 +265,9 @@ def main() -> None:
         each = simulation(folder, options.large, options.seed, others)
         pictures(folder, options.seed, others)
         commands(folder)
+        sentences(options.seed)
+        reasoner(folder, options.seed)
+        workbench([folder / f"cli{count}" for count in (SMALL, options.large)])
         learning(folder, folder / f"python{options.large}", options.learn, each)
 
 

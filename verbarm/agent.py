@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from verbarm.describing import Thing
 from verbarm.episode import Episode
 from verbarm.informant import Informant, languages, names_a_file
 from verbarm.learning import shipped_path
@@ -14,7 +15,6 @@ from verbarm.own_schemas import Own, with_own
 from verbarm.performing import Conditions
 from verbarm.session import Session
 from verbarm.sets.sampling import generator_for
-from verbarm.tabletop import Thing
 from verbarm.teaching import Demonstration, taught
 from verbarm.understanding import Understanding
 from verbarm_lexicon import Lexicon

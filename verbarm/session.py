@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from verbarm import display
+from verbarm.describing import Thing
 from verbarm.episode import Episode, save_movie
 from verbarm.errors import InputError
 from verbarm.informant import Informant
 from verbarm.linking.features import WORLD, checked, world_state
 from verbarm.performing import Conditions
 from verbarm.schemas import objection, schema_of, values_with
-from verbarm.tabletop import Tabletop, Thing
+from verbarm.tabletop import Tabletop
 from verbarm.understanding import Understanding
 from verbarm_sim.scene import Scene, Solid
 from verbarm_sim.window import NoWindow, Window

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from verbarm.describing import described
+from verbarm.describing import Thing, described
 from verbarm.episode import Episode
 from verbarm.errors import InputError, choose
 from verbarm.linking.features import VALUES, FStruct
@@ -19,7 +18,6 @@ from verbarm_sim.objects import SceneObject, kinds, make
 from verbarm_sim.scene import Scene, Solid
 from verbarm_xschemas import Net, parts
 
-Thing = str | PathLike[str] | SceneObject
 GoalFor = Callable[[Solid, bool], FStruct]  # Given the object, and whether the hand is on it.
 Chooser = Callable[[Mapping[Any, Solid]], Any]  # Picks the key of an object that suits.
 

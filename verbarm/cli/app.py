@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Annotated
 
 from typer import Exit, Option, Typer
@@ -22,9 +22,10 @@ from verbarm.cli import (
 )
 
 BAD_INPUT = 2
+Command = Callable[..., None]
 
 
-def _group(help: str, *commands: Callable[..., None], **renamed: Callable[..., None]) -> Typer:
+def _group(help: str, *commands: Command, named: Mapping[str, Command] | None = None) -> Typer:
     group = Typer(
         help=help,
         no_args_is_help=True,
@@ -33,7 +34,7 @@ def _group(help: str, *commands: Callable[..., None], **renamed: Callable[..., N
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name, command in ({each.__name__: each for each in commands} | renamed).items():
+    for name, command in {**{each.__name__: each for each in commands}, **(named or {})}.items():
         group.command(name, short_help=(command.__doc__ or "").partition("\n")[0])(command)
     return group
 
@@ -55,7 +56,7 @@ for name, group in {
     ),
     "labels": _group(
         "Exchange a set's responses as tables.",
-        **{"export": serving.export_labels, "import": serving.import_labels},
+        named={"export": serving.export_labels, "import": serving.import_labels},
     ),
     "study": _group(
         "Design elicitation studies, and export them.",

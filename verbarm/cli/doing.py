@@ -15,7 +15,7 @@ from verbarm.display import fstruct_text
 from verbarm.errors import InputError
 
 if TYPE_CHECKING:
-    from verbarm.tabletop import Thing
+    from verbarm.describing import Thing
 
 REPORTED = (
     *("succeeded", "failure", "target", "goal", "features", "measurements"),

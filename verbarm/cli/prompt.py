@@ -11,7 +11,7 @@ import verbarm
 from verbarm.errors import InputError, choose
 
 if TYPE_CHECKING:
-    from verbarm.tabletop import Thing
+    from verbarm.describing import Thing
 
 HELP = """Give one command a line, such as:
   pick up the red block
