@@ -28,7 +28,6 @@ ANCHOR_RESTING = 0.01  # The same for the anchor's values, so that a sense keeps
 EAGERNESS = 1.0  # Examples' worth of excitability in a free unit.
 VIGILANCE = 3.0  # Added to a free unit's potential when a rival word would have won.
 CONTRAST_RATE = 0.25  # Nats by which an error moves a weight. More, and one odd example undoes many.
-FIRST_RATE = 0.04  # The same in the first pass, while the senses themselves are still forming.
 GAIN = 0.3  # On the Hebbian weights in labelling. Features overlap, so at 1 their evidence counts twice.
 MARGIN = (
     2.0  # Nats by which a word must win before contrast stops. With none, rare words stay on a knife edge.
@@ -61,8 +60,7 @@ class Pool:
         """Adapt to a word unit and value units that are active together."""
         free, own = self._words < 0, self._words == word
         potentials = self._potentials(values)
-        guess = self._contrasting(word, values, potentials, FIRST_RATE)
-        mistaken = not (winners(guess[:, None])[:, 0] @ own)
+        mistaken = not (winners(self._contrasting(word, values, potentials)[:, None])[:, 0] @ own)
         reluctance = RELUCTANCE * NEW_WORD / (NEW_WORD + own @ self._uses)
         potentials += (VIGILANCE * mistaken - reluctance) * free + SILENT * ~(free | own)
 
@@ -92,7 +90,7 @@ class Pool:
     def hear_again(self, words: NDArray[np.intp], values: Array) -> None:
         """Examples that have been heard before are not counted twice, but still sharpen the contrast."""
         for example in zip(words, values, self._potentials(values), strict=True):
-            self._contrasting(*example, CONTRAST_RATE)
+            self._contrasting(*example)
 
     def slot(self, name: str, words: Sequence[str]) -> Slot:
         """The recruited units, read out as senses."""
@@ -117,7 +115,7 @@ class Pool:
         potentials: Array = values @ np.log(self._shares(self._weights)).T + bias
         return potentials
 
-    def _contrasting(self, word: int, values: Array, potentials: Array, rate: float) -> Array:
+    def _contrasting(self, word: int, values: Array, potentials: Array) -> Array:
         """The potentials that would label the example. Contrastive Hebbian learning then corrects them.
 
         A weight moves by its unit's rate when the word is heard, less its rate when it is not.
@@ -125,7 +123,7 @@ class Pool:
         guess: Array = GAIN * potentials + self._contrast @ values + SILENT * (self._words < 0)
         if (own := self._words == word).any():
             error = rates_of(guess + SILENT * ~own) - rates_of(guess - MARGIN * own)
-            self._contrast += rate * np.outer(error, values)
+            self._contrast += CONTRAST_RATE * np.outer(error, values)
         return guess
 
     def _shares(self, weights: Array) -> Array:
