@@ -1,6 +1,6 @@
 """PUSH and CLEAR, made of focal clusters, on the simulated arm. No scene is drawn again or left out.
 
-python experiments/connectionist.py [--pushes 400] [--towers 90] [--seed 2] [--noise 0.003]
+python experiments/connectionist.py [--pushes 400] [--towers 90] [--seed 5] [--noise 0.003]
 """
 
 import argparse
@@ -49,7 +49,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pushes", type=int, default=400)
     parser.add_argument("--towers", type=int, default=90)
-    parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=5)
     parser.add_argument("--noise", type=float, default=0.003)
     options = parser.parse_args()
 
