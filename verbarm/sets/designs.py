@@ -13,7 +13,7 @@ from typing import Any
 from verbarm.describing import described, names_a_file
 from verbarm.errors import InputError, choose
 from verbarm.linking.features import WORLD, FStruct, checked
-from verbarm.scenes import MOST_YAW, REACH
+from verbarm.scenes import REACH
 from verbarm.schemas import Schemas, values_with
 from verbarm.tables import MISSING, Row, Table, read_table
 from verbarm_sim.kinematics import SHOULDER
@@ -139,8 +139,6 @@ def _clip(row: Row, numbers: dict[str, Any], folder: Path, schemas: Schemas) -> 
     seed = numbers.pop("seed", None)
     if seed is not None and not (0 <= seed < 2**53 and seed.is_integer()):
         raise InputError(f"a seed is a whole number, zero or more, not {seed:g}")
-    if abs(yaw := numbers.get("yaw", 0)) > MOST_YAW:
-        raise InputError(f"yaw is in radians, so {yaw:g} degrees is {math.radians(yaw):.4g}")
     if "x" in numbers or "y" in numbers:
         numbers["position"] = _place(numbers.pop("x", PLACE[0]), numbers.pop("y", PLACE[1]))
     details: dict[str, Any] = numbers | truths
