@@ -9,12 +9,13 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-from chapter8 import Study, study
+from chapter8 import COMMANDS, Study, items, study
 from peers import Examples, spread
 from recognition import split
 
 import verbarm
 from verbarm.pictures.paper import BLUE, GREY, RED, bare, save, sheet
+from verbarm.validating import obey_then_label
 from verbarm_lexicon.slots import Slot
 
 SIZE = 161
@@ -29,6 +30,7 @@ ENGLISH = {
     "virt": [{"schema": 1}],
 }
 RUSSIAN = {"MinExplain": [0.5, 0.8, 0.95, 1], "MinLabel": [0, 1e-9, 1e-7, 1e-6, 1e-5, 1e-4]}
+MIN_SET_FEATURE = [1, 1.5, 2, 3, 5, 10]  # It acts only in obeying.
 
 Splits = list[tuple[Examples, Examples]]
 
@@ -77,6 +79,16 @@ def sweep(of: Study, splits: Splits, name: str, values: list) -> np.ndarray:
             flush=True,
         )
     return np.array(found)
+
+
+def sweep_obeying(of: Study, splits: Splits) -> None:
+    """The thesis's test of obeying, as goals must be ever more peaked to set a feature (§8.4)."""
+    for value in MIN_SET_FEATURE:
+        obeyed = [
+            obey_then_label(of.learn(train, "thesis", MinSetFeature=value), items(test[:COMMANDS])).label
+            for train, test in splits
+        ]
+        print(f"  {'MinSetFeature':18}{value!s:15}obeyed {spread(obeyed)}", flush=True)
 
 
 def band(axes, x, shares: np.ndarray, **style) -> None:
@@ -135,6 +147,7 @@ def main() -> None:
         axes.legend(frameon=False, fontsize=8)
         bare(axes, "left", "bottom")
     save(figure, options.out)
+    sweep_obeying(english, splits)
 
     print("Russian, whole label")
     splits = [split(russian.examples, SIZE, 0, seed) for seed in seeds]
