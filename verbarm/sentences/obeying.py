@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from verbarm.describing import described
+from verbarm.describing import Thing, described
 from verbarm.episode import Episode
 from verbarm.linking.features import FStruct
 from verbarm.sentences.clauses import Clause
 from verbarm.sentences.listening import Listener
 from verbarm.sentences.planning import Action
 from verbarm.suiting import unstaged
-from verbarm.tabletop import Tabletop, Thing
+from verbarm.tabletop import Tabletop
 from verbarm_sim.objects import SceneObject, make
 from verbarm_sim.scene import Solid
 

@@ -11,12 +11,13 @@ import numpy as np
 
 from ..files import Format
 from .features import PER_VIEW, perceive
-from .network import Network, train
+from .network import DECAY, Network, train
 from .outlines import Floats, Movie, SpatialError
 
 FORMAT = Format("verbarm-spatial", 1, "spatial model", SpatialError)
 ATTENUATION = 0.3  # About three terms are true at once. One applies where it is said half this often.
 STEPS = 4000
+FEW, FEW_DECAY = 1000, 2.5  # So few examples are memorised unless weights decay this fast. More need less.
 MAX_TERMS, MAX_EXAMPLES = 200, 200_000
 
 
@@ -111,7 +112,10 @@ def learn_from_cells(
     if len(set(said)) < 2 or len(terms) > MAX_TERMS:
         raise SpatialError(f"The examples must contrast 2 to {MAX_TERMS} terms, but have {len(terms)}.")
     heard = np.array([each or "" for each in said])[:, None] == terms
-    return SpatialModel(terms, train(cells, heard, attenuation=attenuation, steps=steps, seed=seed))
+    decay = max(DECAY, FEW_DECAY * min(1, FEW / len(said)))
+    return SpatialModel(
+        terms, train(cells, heard, attenuation=attenuation, steps=steps, decay=decay, seed=seed)
+    )
 
 
 def _check(movies: Sequence[Movie], views: int | None) -> None:
