@@ -3,8 +3,8 @@
     pip install torch '.[minari]'
     python examples/imitate.py [SEED]
 
-On seed 0 it obeyed 81.5% of 200 new commands, as the model informant judged them, but only 25% of shoves. The
-whole run took 162 s of one core.
+On seed 0 it obeyed 85.5% of 200 new commands, as the model informant judged them, but only 45% of shoves. The
+whole run took 215 s of one core.
 """
 
 import sys
