@@ -6,7 +6,7 @@ demo: .venv/installed
 	.venv/bin/verbarm demo
 
 test: .venv/installed-dev
-	.venv/bin/pytest -q -n auto --maxprocesses 4 --dist loadfile
+	PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 .venv/bin/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/installed-dev
 	.venv/bin/ruff check .

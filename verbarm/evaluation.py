@@ -21,10 +21,10 @@ from verbarm.envs.rollout import roll_out
 from verbarm.envs.setup import CONTROL, Setup
 from verbarm.envs.suites import Suite
 from verbarm.errors import InputError, unknown
-from verbarm.exporting.files import new_folder
 from verbarm.own_objects import stored
 from verbarm.parallel import mapped
 from verbarm.scoring import Evaluation, Trial
+from verbarm.storage import new_folder
 from verbarm_sim.recording import Recording
 
 OBEY = "verbarm/Obey-v0"

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import BinaryIO
@@ -68,3 +68,34 @@ def sole_writer(folder: Path) -> Iterator[Path]:
     finally:
         shutil.rmtree(unfinished, ignore_errors=True)
         lock.release()
+
+
+@contextmanager
+def new_folder(out: Path) -> Iterator[Path]:
+    """A folder that becomes `out` once it is complete. What a killed run left is cleared by the next."""
+    target = out.resolve()
+    _check_free(out, target)
+    beside = target.with_name(f".{target.name}.partial")
+    beside.mkdir(parents=True, exist_ok=True)
+    locked = False
+    try:
+        with sole_writer(beside) as unfinished:
+            locked, folder = True, unfinished / target.name
+            folder.mkdir()
+            yield folder
+            _check_free(out, target)
+            with suppress(FileNotFoundError):
+                target.rmdir()
+            folder.rename(target)
+    finally:
+        if locked:
+            with suppress(OSError):
+                (beside / LOCK).unlink(missing_ok=True)
+                beside.rmdir()
+
+
+def _check_free(out: Path, target: Path) -> None:
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise InputError(f"{out} holds something already. Choose a new or empty folder.")
+    if target.exists() and (target == Path.cwd() or target.is_mount()):
+        raise InputError(f"A new folder cannot take the place of {target}. Name one inside it.")

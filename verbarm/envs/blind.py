@@ -1,17 +1,14 @@
 """The command-blind baseline: for each kind of object, the one goal that scores best."""
 
 import json
-import os
 from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import gymnasium
-from platformdirs import user_cache_path
 
 from verbarm.agent import Agent
 from verbarm.cluster import DECISIVE
@@ -24,6 +21,7 @@ from verbarm.performing import Performer
 from verbarm.sets.fingerprints import digest
 from verbarm.sets.sampling import generator_for
 from verbarm.storage import atomically
+from verbarm_sim.caching import cache_folder
 
 SEARCH_SEED = 0x5EA2C4  # Its tasks are of the suite's sort, but are not the ones that are scored.
 SURVEYED = 600  # Tasks that show how often each command comes with each kind of object.
@@ -62,7 +60,7 @@ def search(suite: Suite, agent: Agent, jobs: int | None = None, *, progress: boo
 def _scores(curriculum: Curriculum, attempts: list[Attempt], jobs: int | None, progress: bool) -> list[float]:
     """They are kept in the user's cache, under a digest of all that they depend on."""
     key = digest((attempts, curriculum.informant.vocabulary, [version(package) for package in DECISIVE]))
-    path = Path(os.environ.get("VERBARM_CACHE") or user_cache_path("verbarm"), "blind", f"{key}.json")
+    path = cache_folder() / "blind" / f"{key}.json"
     with suppress(OSError, ValueError):
         return list(json.loads(path.read_bytes()))
     scores = list(mapped(partial(_score, curriculum), attempts, jobs, "Searching" if progress else None))

@@ -1,47 +1,15 @@
-"""Writing a folder whole or not at all, and tables of any length inside it."""
+"""Writing tables of any length, a row at a time."""
 
 import codecs
 import csv
 import json
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-from verbarm.errors import InputError
-from verbarm.storage import LOCK, atomically, sole_writer
+from verbarm.storage import atomically
 from verbarm.tables import inert
-
-
-@contextmanager
-def new_folder(out: Path) -> Iterator[Path]:
-    """A folder that becomes `out` once it is complete. What a killed run left is cleared by the next."""
-    target = out.resolve()
-    _check_free(out, target)
-    beside = target.with_name(f".{target.name}.partial")
-    beside.mkdir(parents=True, exist_ok=True)
-    locked = False
-    try:
-        with sole_writer(beside) as unfinished:
-            locked, folder = True, unfinished / target.name
-            folder.mkdir()
-            yield folder
-            _check_free(out, target)
-            with suppress(FileNotFoundError):
-                target.rmdir()
-            folder.rename(target)
-    finally:
-        if locked:
-            with suppress(OSError):
-                (beside / LOCK).unlink(missing_ok=True)
-                beside.rmdir()
-
-
-def _check_free(out: Path, target: Path) -> None:
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise InputError(f"{out} holds something already. Choose a new or empty folder.")
-    if target.exists() and (target == Path.cwd() or target.is_mount()):
-        raise InputError(f"An export cannot take the place of {target}. Name a new folder inside it.")
 
 
 @contextmanager

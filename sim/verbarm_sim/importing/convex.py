@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import zipfile
 from contextlib import suppress
 from importlib.metadata import version
@@ -11,11 +10,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from numpy.typing import ArrayLike
-from platformdirs import user_cache_path
 from scipy.spatial import ConvexHull, QhullError
 from trimesh import Trimesh
 from trimesh.graph import connected_component_labels
 
+from verbarm_sim.caching import cache_folder
 from verbarm_sim.mesh import Mesh
 from verbarm_sim.rotations import Array, length
 from verbarm_sim.shapes import Shape
@@ -125,8 +124,7 @@ def _remembered(mesh: Trimesh) -> list[Array]:
 
 def _cache_path(mesh: bytes) -> Path:
     digest = hashlib.sha256(mesh + f"{COACD}{version('coacd')}".encode()).hexdigest()
-    folder = Path(os.environ.get("VERBARM_CACHE") or user_cache_path("verbarm"))
-    return folder / "hulls" / f"{digest}.v{CACHE_VERSION}.npz"
+    return cache_folder() / "hulls" / f"{digest}.v{CACHE_VERSION}.npz"
 
 
 def _coacd(vertices: Array, faces: ArrayLike) -> list[Array]:
