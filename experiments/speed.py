@@ -37,7 +37,12 @@ VERBARM = str(Path(sys.executable).with_name("verbarm"))
 PEERS = {"panda-gym": "panda", "meta-world": "metaworld", "adroit": "adroit"}
 MOVIE_SECONDS = 2.0
 COMMANDS = ("shove left", "pull", "pick up", "turn", "slap", "press", "lift", "poke")
-SENTENCE = ("put the red block on the blue one", "push the pink block left", "open the drawer", "turn on the lamp")
+SENTENCE = (
+    "put the red block on the blue one",
+    "push the pink block left",
+    "open the drawer",
+    "turn on the lamp",
+)
 SMALL = 100  # scenarios
 
 
