@@ -71,8 +71,10 @@ def _visible(link: Element) -> list[Element]:
 
 
 def _parsed(data: bytes) -> Element:
+    # Many of PyBullet's own files claim a version of XML that does not exist, which a recent expat refuses.
+    data = data.lstrip().replace(b'<?xml version="0.0"', b'<?xml version="1.0"', 1)
     try:
-        robot: Element = ElementTree.fromstring(data.lstrip())
+        robot: Element = ElementTree.fromstring(data)
     except DefusedXmlException as error:
         raise ValueError("it declares XML entities, which are never expanded") from error
     except (ParseError, LookupError) as error:
