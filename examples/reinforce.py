@@ -3,8 +3,7 @@
     pip install stable-baselines3
     python examples/reinforce.py [SEED]
 
-It goes from obeying none of 200 new commands to 79.5% on seed 0 and 88% on seed 1, as the model informant
-judges them. A run takes about 230 s of one core.
+A run takes a few minutes of one core. docs/exports.md has its results.
 """
 
 import sys
