@@ -3,8 +3,7 @@
     pip install torch '.[minari]'
     python examples/imitate.py [SEED]
 
-On seed 0 it obeyed 85.5% of 200 new commands, as the model informant judged them, but only 45% of shoves. The
-whole run took 215 s of one core.
+A run takes a few minutes of one core. docs/exports.md has its results.
 """
 
 import sys

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import trimesh
 
+from verbarm_sim.clients import bullet
 from verbarm_sim.commands import REST
-from verbarm_sim.physics import bullet
 from verbarm_sim.render.looks import link_shapes, room_shapes, table_legs
 from verbarm_sim.rotations import IDENTITY, matrix, quaternion
 from verbarm_sim.scene import Scene

@@ -170,5 +170,5 @@ def test_a_drawer_runs_alike_whatever_step_the_engine_last_took(agent):
 
 
 def test_a_world_that_is_dropped_gives_its_engine_back():
-    clients = {World(Scene(()))._physics._client for _ in range(5)}
+    clients = {World(Scene(()))._physics._client.number for _ in range(5)}
     assert len(clients) == 1
