@@ -12,8 +12,8 @@ DIFFERENT = 2  # Features in which a goal must differ from a wrong one. With one
 
 def corrected(lexicon: Lexicon, command: str, goals: Sequence[FStruct]) -> list[FStruct]:
     """The goals, with those that are like a wrong one for this command moved to the end."""
-    notes = lexicon.metadata.get(WRONG, ())
-    wrong = [goal for said, goal in notes if key(said) == key(lexicon.spell(lexicon.parse(command)))]
+    asked = key(lexicon.spell(lexicon.parse(command)))
+    wrong = [goal for said, goal in lexicon.metadata.get(WRONG, ()) if key(said) == asked]
     return sorted(goals, key=lambda goal: any(_distance(goal, each) < DIFFERENT for each in wrong))
 
 

@@ -111,7 +111,7 @@ class Tabletop:
             goal = goal_for(unstaged(solid, wanted), False)
             self._performer, episode = begin(goal, wanted, solid, self.rng, self.conditions)
             self._staged = obj
-        if any_posture and out_of_reach(episode):
+        if any_posture and "posture" in episode.goal and out_of_reach(episode):
             episode = self._in_another_posture(self._performer, episode, destination)
         episode.destination = destination
         episode.phases = self.conditions.schemas[episode.goal["schema"]].phases
@@ -139,10 +139,7 @@ class Tabletop:
         suitable = (
             each
             for each in others
-            if "posture" in goal
-            and each != goal
-            and not objection(schema, each, solid)
-            and schema.suits(each, solid)
+            if each != goal and not objection(schema, each, solid) and schema.suits(each, solid)
         )
         for ruled_out, other in enumerate(suitable, start=refused.places_ruled_out + 1):
             episode = performer.perform(other, target, destination)

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from verbarm.errors import InputError
+
 Json = Annotated[bool, Option("--json", help="Print only JSON.")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 Jobs = Annotated[int | None, Option(help="Worker processes. [default: all cores]", show_default=False)]
@@ -18,6 +20,12 @@ SchemaFiles = Annotated[
     Option("--schema", metavar="FILE", help="A Python file with schemas of your own. May be repeated."),
 ]
 SetFolder = Annotated[Path, Argument(metavar="SET", help="A folder that `verbarm generate` wrote.")]
+
+
+def check_folder(out: Path) -> None:
+    """Refuse, before the work is done, a file whose folder does not exist."""
+    if not out.parent.is_dir():
+        raise InputError(f"Cannot write {out}: there is no folder {out.parent}.")
 
 
 def report(as_json: bool, result: Mapping[str, Any], text: str) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 import verbarm
-from verbarm.cli.common import AnyLanguage, Json, LexiconFile, SchemaFiles, Seed, report
+from verbarm.cli.common import AnyLanguage, Json, LexiconFile, SchemaFiles, Seed, check_folder, report
 from verbarm.cli.prompt import converse
 from verbarm.display import fstruct_text
 from verbarm.errors import InputError
@@ -68,8 +68,7 @@ def do(
     if on and not commands:
         raise InputError('At the prompt, --on goes with its command: "put down --on blue block".')
     for path in filter(None, (video, definitions)):  # Not to be found out after a long sitting.
-        if not path.parent.is_dir():
-            raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+        check_folder(path)
     thing: Thing | None = obj
     if (size, mass, up) != (None, None, None):
         if obj is None or scene:

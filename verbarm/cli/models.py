@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from verbarm.cli.common import check_folder
 from verbarm.errors import InputError
 
 
@@ -10,8 +11,7 @@ def check_out(out: Path, noun: str, load: Callable[[Path], object]) -> None:
     """Refuse, before the work is done, a file that cannot be written or that holds something else."""
     if out.suffix.casefold() != ".json":
         raise InputError(f"A {noun}'s file ends in .json, and {out} does not.")
-    if not out.parent.is_dir():
-        raise InputError(f"Cannot write {out}: there is no folder {out.parent}.")
+    check_folder(out)
     if out.exists():
         try:
             load(out)

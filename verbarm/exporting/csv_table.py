@@ -1,9 +1,9 @@
 """Tidy CSV: a row for each response, beside its scenario's features and measurements."""
 
 from verbarm.exporting import codebook
-from verbarm.exporting.files import table
 from verbarm.exporting.job import Job
 from verbarm.tables import write_table
+from verbarm.tables.writing import table
 
 CARD = """\
 `responses.csv` has {rows:,} rows: one for each response, and one for each scenario that has none. Failures

@@ -14,7 +14,6 @@ from verbarm.envs.setup import Setup
 from verbarm.errors import InputError, choose
 from verbarm.exporting import card
 from verbarm.exporting.demonstrations import language_of
-from verbarm.exporting.files import table
 from verbarm.exporting.job import DAMAGED, Job, LeftOut
 from verbarm.exporting.responses import Responses
 from verbarm.informant import Informant
@@ -22,6 +21,7 @@ from verbarm.own_schemas import Own, listed, with_own
 from verbarm.parallel import check_jobs
 from verbarm.sets.scenario_set import ScenarioSet
 from verbarm.storage import new_folder
+from verbarm.tables.writing import table
 
 LEFT_OUT = "left_out.csv"
 
