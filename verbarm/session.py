@@ -107,6 +107,7 @@ class Session:
         self, command: str, obj: Thing | None = None, *, on: str | None = None, then: Sequence[str] = ()
     ) -> list[Episode]:
         """As `do`, with every step's episode. An instruction, as in "to open, grab then pull", has none."""
+        self._table.require_open()
         if not self._is_plain(command):
             from verbarm.sentences.obeying import obey
 

@@ -34,7 +34,7 @@ class Tabletop:
 
     def set(self, scene: Scene) -> Performer:
         """Put a scene on the bare table."""
-        self._require_open()
+        self.require_open()
         self._performer = Performer(scene, self.rng, self.conditions)
         if self.conditions.watcher:
             self.conditions.watcher(scene, self._performer.senses.observation)
@@ -92,7 +92,7 @@ class Tabletop:
         any_posture: bool = False,
     ) -> Episode:
         """Carry out a goal. With `any_posture`, its posture is given up if the planner finds no such pose."""
-        self._require_open()
+        self.require_open()
         if self._performer:
             target = self.focus(obj)
             if target is None:
@@ -120,7 +120,7 @@ class Tabletop:
 
     def leave(self, obj: Thing | int | None) -> Episode:
         """The episode of a command that is already fulfilled."""
-        self._require_open()
+        self.require_open()
         performer = self._performer
         if not performer:
             assert isinstance(obj, SceneObject)
@@ -147,6 +147,7 @@ class Tabletop:
                 return replace(episode, places_ruled_out=ruled_out)
         return refused
 
-    def _require_open(self) -> None:
+    def require_open(self) -> None:
+        """Raise InputError if the world has been closed."""
         if self._closed:
             raise InputError("This world has been closed.")

@@ -97,3 +97,10 @@ def test_a_modifier_that_the_action_cannot_carry_is_reported(agent):
 def test_a_goal_and_a_command_are_not_mistaken_for_each_other(agent, call):
     with pytest.raises(verbarm.InputError, match="such as"):
         call(agent)
+
+
+def test_a_closed_world_learns_no_word(agent):
+    with agent.open() as world:
+        pass
+    with pytest.raises(verbarm.InputError, match="closed"):
+        world.obey("to bob, lift it then put it down")
